@@ -1,0 +1,33 @@
+"""Exact optimal ensemble weights: minimise w'Mw over weights that sum to one, with a proof."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from exactweights.errors import InputError, NotPositiveSemidefiniteError
+
+if TYPE_CHECKING:
+    from exactweights.weights.problem import Problem
+    from exactweights.weights.rules import Comparison, Rule
+    from exactweights.weights.solution import Solution
+
+__all__ = [
+    "Comparison",
+    "InputError",
+    "NotPositiveSemidefiniteError",
+    "Problem",
+    "Rule",
+    "Solution",
+]
+
+# Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
+_HOMES = {"Comparison": "rules", "Problem": "problem", "Rule": "rules", "Solution": "solution"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"exactweights.weights.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

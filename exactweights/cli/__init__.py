@@ -1,0 +1,20 @@
+"""The command line. A command imports the solver only when it runs, to keep `--help` quick."""
+
+import click
+
+from exactweights.cli.compare import compare
+from exactweights.cli.solve import solve
+from exactweights.cli.verify import verify
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="exactweights", message="exactweights %(version)s")
+def main() -> None:
+    """Exact optimal ensemble weights: minimise w'Mw over weights that sum to one, with a proof.
+
+    Exit status: 0 fine, 1 a finding (such as an invalid certificate), 2 bad input or usage.
+    """
+
+
+for command in (solve, compare, verify):
+    main.add_command(command)

@@ -1,0 +1,78 @@
+"""The options that say how to read a problem, shared by every command that takes one."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+
+FILE_HELP = """\
+FILE is a TOML or JSON problem, or a table such as CSV. A table is the matrix M, whole or one
+triangle, unless --as or --actual says otherwise. Numbers are read exactly: 0.1, 1/3, 2e-5, 5%.
+
+\b
+A problem in TOML:
+  names = ["tree", "linear"]
+  covariance = [[1, 0], [0, "1/4"]]   # or second_moment, residuals, or correlation with sd
+  bias = [0.2, -0.1]
+  nonnegative = true                  # or lower, upper
+"""
+
+
+def _items(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...] | None:
+    if text is None:
+        return None
+    items = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    if not items:
+        raise click.BadParameter("it is empty")
+    return tuple(item.strip() for item in items)
+
+
+_OPTIONS = [
+    click.option(
+        "--as",
+        "kind",
+        type=click.Choice(["matrix", "residuals", "samples"], case_sensitive=False),
+        help="What a table holds: M itself (the default); rows of errors E, for M = E'E/n; "
+        "or rows of returns, for their sample covariance.",
+    ),
+    click.option("--actual", metavar="COLUMN", help="The table holds predictions of this column."),
+    click.option("--columns", metavar="A,B,C", callback=_items, help="Use only these members."),
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether a table has a header, where that is unclear.",
+    ),
+    click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"], case_sensitive=False),
+        help="A table's decimal mark, where that is unclear.",
+    ),
+    click.option("--nonnegative", is_flag=True, help="Allow no negative weight."),
+    click.option(
+        "--lower",
+        metavar="X",
+        callback=_items,
+        help="Least weight: one number, or one for each member (0,0.1,-inf).",
+    ),
+    click.option(
+        "--upper",
+        metavar="X",
+        callback=_items,
+        help="Greatest weight: one number, or one for each member (1/2,1,inf).",
+    ),
+    click.option(
+        "--ridge",
+        metavar="X|auto",
+        help="Solve M + XI. auto is the least power of ten that makes it positive semidefinite.",
+    ),
+]
+
+
+def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

@@ -1,0 +1,84 @@
+"""Results to stdout; errors and progress to stderr."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any, Protocol
+
+import click
+
+from exactweights.errors import InputError, NotPositiveSemidefiniteError
+from exactweights.progress import logger
+
+PATIENCE = 2.0  # seconds between progress lines where stderr is not a terminal
+
+format_option: Callable[[Callable[..., Any]], Callable[..., Any]] = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="JSON has every fraction whole, as a string.",
+)
+
+
+class Report(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+
+
+def render(report: Report, style: str) -> str:
+    return json.dumps(report.as_json(), indent=2) if style == "json" else str(report)
+
+
+def show(text: str) -> None:
+    # A name that the console cannot encode must not cost the whole result.
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Progress(logging.Handler):
+    """On a terminal, one line that is rewritten. Elsewhere, a new line now and then."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = self.last = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        now = time.monotonic()
+        line = f"[{now - self.start:.0f} s] {record.getMessage()}..."
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{line[:79]}", err=True, nl=False)
+        elif now - self.last >= PATIENCE:
+            click.echo(line, err=True)
+            self.last = now
+
+
+@contextmanager
+def working(style: str) -> Iterator[None]:
+    """Show progress during the block, and turn bad input into a message and exit status 2."""
+    progress, level = _Progress(), logger.level
+    logger.addHandler(progress)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    except InputError as error:
+        if style == "json" and isinstance(error, NotPositiveSemidefiniteError):
+            show(
+                json.dumps(
+                    {"error": str(error), "witness": [str(Decimal(x)) for x in error.witness]}
+                )
+            )
+        raise _BadInput(str(error)) from None
+    finally:
+        logger.removeHandler(progress)
+        logger.setLevel(level)
+        if sys.stderr.isatty():
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,38 @@
+"""The errors that users see. Each message names the offending value and the remedy."""
+
+from fractions import Fraction
+
+
+class InputError(ValueError):
+    """Input that cannot be used as it stands. The command line exits with status 2."""
+
+
+class NotPositiveSemidefiniteError(InputError):
+    """A matrix M that is no covariance: the integer vector `witness` has v'Mv = `value` < 0."""
+
+    def __init__(self, message: str, witness: tuple[int, ...], value: Fraction) -> None:
+        super().__init__(message, witness, value)
+        self.witness = witness
+        self.value = value
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def quote(value: object) -> str:
+    """Show a user's value inside a message, cut short if it is long."""
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # a huge integer, or deep nesting
+        return f"a very large {type(value).__name__}"
+    return text if len(text) <= 60 else f"{text[:40]}...{text[-12:]}"
+
+
+def listing(items: "list[str] | tuple[str, ...]", most: int = 12) -> str:
+    """Join names for a message.
+
+    >>> listing(["a", "b", "c"], most=2)
+    'a, b and 1 more'
+    """
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"

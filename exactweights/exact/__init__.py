@@ -1,0 +1,1 @@
+"""Exact numbers in and out, and rational linear algebra. Nothing here knows of ensembles."""

@@ -1,0 +1,234 @@
+"""Decide exactly whether a symmetric integer matrix A is positive semidefinite.
+
+A yes is a `Proof`: an invertible triangular T, a scale s > 0 and a triangular G, such that each
+row of s T'AT - GG' is strictly diagonally dominant, or is zero along with its row of G.
+A no is a `Witness`: an integer vector v with v'Av < 0.
+
+Floats propose T, G and v. When they fail, fraction-free elimination finds T with T'AT diagonal.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactweights.exact.linear import null_space
+from exactweights.exact.matrix import (
+    Integers,
+    Matrix,
+    block,
+    fixed_point,
+    from_flint,
+    halved_exponents,
+    identity,
+    primitive,
+    to_flint,
+)
+
+FLOATS_FROM = 9  # elimination is quicker on smaller matrices, and its proof is easier to read
+MAX_ROUNDS = 12  # each one gains about 40 bits of conditioning
+GRID = 50  # floats see the matrix as whole multiples of 2**-GRID, with a diagonal of at most 1
+FINE = 20  # bits of G below the square root of that unit
+
+Rows = list[list[int]]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    basis: Rows  # column j of T, from its first nonzero entry down to T[j, j]
+    scale: fmpq
+    factor: Rows  # the rows of G, without trailing zeros
+
+
+@dataclass(frozen=True)
+class Proof:
+    definite: bool
+    evidence: Callable[[], Evidence]  # laid out on demand: few callers write a certificate
+
+
+@dataclass(frozen=True)
+class Witness:
+    vector: list[int]
+
+
+def decide(ints: Integers) -> Proof | Witness:
+    """Prove or refute that A is positive semidefinite.
+
+    >>> decide(np.array([[1, -2], [-2, 4]], dtype=object)).evidence().basis
+    [[1], [2, 1]]
+    >>> decide(np.array([[1, 2], [2, 1]], dtype=object))
+    Witness(vector=[1, -1])
+    """
+    if len(ints) >= FLOATS_FROM:
+        return _by_floats(ints) or _by_elimination(ints)
+    outcome = _by_elimination(ints)
+    if isinstance(outcome, Witness):  # an eigenvector usually rounds to a simpler one
+        return _rounded_witness(ints) or outcome
+    return outcome
+
+
+def _by_elimination(ints: Integers) -> Proof | Witness:
+    """Bareiss elimination on [A | I]. The right half becomes T', and the left half T'A."""
+    size = len(ints)
+    rows = [row + [0] * i + [1] + [0] * (size - i - 1) for i, row in enumerate(ints.tolist())]
+    previous, definite = 1, True
+    for k, row in enumerate(rows):
+        pivot = row[k]
+        if pivot < 0:
+            return Witness(primitive(row[size:]))
+        if pivot == 0:
+            definite = False
+            for j in range(k + 1, size):
+                if row[j]:  # no curvature but some slope: far enough along, the form is negative
+                    reach = (abs(rows[j][j]) // abs(row[j]) + 1) * (1 if row[j] < 0 else -1)
+                    pairs = zip(row[size:], rows[j][size:], strict=True)
+                    return Witness(primitive([reach * a + b for a, b in pairs]))
+            continue
+        for i in range(k + 1, size):
+            below, lead = rows[i], row[i]
+            for j in (*range(i, size + k + 1), size + i):  # the rest is symmetric, or zero
+                below[j] = (pivot * below[j] - lead * row[j]) // previous
+        previous = pivot
+
+    def evidence() -> Evidence:
+        columns = [primitive(row[size:]) for row in rows]
+        return Evidence(_trimmed(columns), fmpq(1), [[] for _ in rows])
+
+    return Proof(definite, evidence)
+
+
+def _by_floats(ints: Integers) -> Proof | Witness | None:
+    outcome = _prove_definite(ints, rounds=0)
+    if outcome:
+        return outcome
+    # A null vector splits off a row of zeros. What is left has to be definite.
+    size, null = len(ints), null_space(ints)
+    kept = [j for j in range(size) if j not in null]
+    core = block(ints, kept)
+    outcome = _prove_definite(core, MAX_ROUNDS) if kept else _by_elimination(core)
+    if isinstance(outcome, Witness):
+        return Witness(_spread(outcome.vector, kept, size))
+    if outcome is None or not null:
+        return outcome
+
+    def evidence() -> Evidence:
+        inner, columns = outcome.evidence(), dict(null)
+        factor: Rows = [[] for _ in range(size)]
+        for k, (column, row) in enumerate(zip(inner.basis, inner.factor, strict=True)):
+            columns[kept[k]] = _spread(column, kept[k + 1 - len(column) : k + 1], size)
+            factor[kept[k]] = row
+        return Evidence(_trimmed([columns[j] for j in range(size)]), inner.scale, factor)
+
+    return Proof(False, evidence)
+
+
+def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
+    """Look for G. While none is found, improve the conditioning by an exact change of basis."""
+    if min(ints.diagonal()) <= 0:
+        return _rounded_witness(ints)
+    exponents = halved_exponents(ints.diagonal().tolist())
+    grid = fixed_point(ints, exponents, GRID)
+    highest = int(exponents.max())
+    balance = np.array([1 << k for k in (highest - exponents).tolist()], dtype=object)
+    factor = _dominant_factor(grid)
+    if factor is not None:
+        scale = fmpq(2) ** (GRID + 2 * FINE - 2 * highest)
+        return Proof(True, lambda: Evidence([[x] for x in balance], scale, _lower_rows(factor)))
+    lower = _cholesky(grid, 8.0 * len(ints))
+    if lower is None:
+        return _rounded_witness(ints)
+    if rounds == 0:
+        return None
+    inverse = np.rint(np.ldexp(np.tril(np.linalg.inv(lower)).T, GRID // 2 + FINE))
+    if not (np.abs(inverse).max() < 2.0**62 and inverse.diagonal().all()):
+        return None
+    change = inverse.astype(np.int64).astype(object) * balance[:, None]
+    step = to_flint(change)
+    improved = from_flint(step.transpose() * (to_flint(ints) * step))
+    outcome = _prove_definite(improved, rounds - 1)
+    if isinstance(outcome, Witness):
+        return Witness(primitive((change @ np.array(outcome.vector, dtype=object)).tolist()))
+    if outcome is None:
+        return None
+
+    def evidence() -> Evidence:
+        inner, later = outcome.evidence(), identity(len(ints))
+        for j, column in enumerate(inner.basis):
+            later[j + 1 - len(column) : j + 1, j] = column
+        basis = from_flint(step * to_flint(later))
+        return Evidence(_trimmed(basis.T.tolist()), inner.scale, inner.factor)
+
+    return Proof(True, evidence)
+
+
+def _cholesky(grid: NDArray[np.float64], shift: float) -> NDArray[np.float64] | None:
+    try:
+        return np.linalg.cholesky(grid + shift * np.identity(len(grid))).astype(float)
+    except np.linalg.LinAlgError:
+        return None
+
+
+def _dominant_factor(grid: NDArray[np.float64]) -> NDArray[np.int64] | None:
+    """An integer G with X - GG' / 4**FINE strictly dominant whenever floor(X) = grid, or None."""
+    size = len(grid)
+    lower = _cholesky(grid, -32.0 * (size + 8))
+    if lower is None or np.abs(grid).max() > 2.0**GRID:
+        return None
+    coarse = np.rint(lower)
+    fine = np.rint(np.ldexp(lower - coarse, FINE))
+    # With rows this short, Cauchy-Schwarz keeps every partial sum below 2**53: BLAS cannot round.
+    if not max(np.square(part).sum(axis=1).max() for part in (coarse, fine)) < 2.0**52:
+        return None
+    whole, mixed, small = (
+        (a @ b.T).astype(np.int64) for a, b in ((coarse, coarse), (coarse, fine), (fine, fine))
+    )
+    rest = grid.astype(np.int64) - whole - ((mixed + mixed.T) >> FINE) - (small >> 2 * FINE)
+    # Three floors put each entry less than 2 from the truth. The first test rules out overflow.
+    sizes = np.abs(rest)
+    if sizes.max() >= 2**40 or (2 * rest.diagonal() <= sizes.sum(axis=1) + 2 * size).any():
+        return None
+    return np.asarray(np.ldexp(coarse, FINE) + fine, dtype=np.int64)
+
+
+def _rounded_witness(ints: Integers) -> Witness | None:
+    """A coarse rounding of the lowest eigenvector that is exactly negative, if there is one."""
+    size, diagonal = len(ints), ints.diagonal().tolist()
+    if min(diagonal) < 0:
+        return Witness(_spread([1], [diagonal.index(min(diagonal))], size))
+    for i in (i for i in range(size) if diagonal[i] == 0):
+        for j in np.flatnonzero(ints[i]).tolist():
+            pair = _by_elimination(block(ints, [i, j]))
+            assert isinstance(pair, Witness)
+            return Witness(_spread(pair.vector, [i, j], size))
+    exponents = halved_exponents(diagonal)
+    grid = fixed_point(ints, exponents, GRID)
+    values, vectors = np.linalg.eigh(grid)
+    if values[0] > -2.0 * size:  # within the error of the grid
+        return None
+    balance = [1 << k for k in (exponents.max() - exponents).tolist()]
+    lowest = vectors[:, 0] / np.abs(vectors[:, 0]).max()
+    sharp = [round(x * 2.0**50) * b for x, b in zip(lowest.tolist(), balance, strict=True)]
+    peak = max(map(abs, sharp)) * (1 if next(x for x in sharp if x) > 0 else -1)
+    roundings = [[round(fmpq(x * top, peak)) for x in sharp] for top in (1, 2, 10, 100, 10**4)]
+    for vector in [*roundings, sharp]:
+        if Matrix(ints).quadratic(list(map(fmpq, vector))) < 0:
+            return Witness(primitive(list(map(int, vector))))
+    return None
+
+
+def _spread(values: list[int], places: list[int], size: int) -> list[int]:
+    vector = [0] * size
+    for place, value in zip(places, values, strict=True):
+        vector[place] = value
+    return vector
+
+
+def _trimmed(columns: Rows) -> Rows:
+    starts = (next(i for i, x in enumerate(column) if x) for column in columns)
+    return [columns[j][start : j + 1] for j, start in enumerate(starts)]
+
+
+def _lower_rows(matrix: NDArray[np.int64]) -> Rows:
+    return [row[: i + 1] for i, row in enumerate(matrix.tolist())]

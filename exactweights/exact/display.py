@@ -1,0 +1,117 @@
+"""Rationals out: as fractions, correctly rounded decimals, LaTeX and SymPy objects."""
+
+import re
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, Inexact
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from exactweights.exact.matrix import Matrix, Vector
+
+if TYPE_CHECKING:
+    import sympy
+
+SMALL_BITS = 64  # a fraction is shown in full when neither of its parts is longer
+
+
+def is_small(value: fmpq) -> bool:
+    return value.height_bits() <= SMALL_BITS
+
+
+def decimal(value: fmpq, digits: int | None = None) -> str:
+    """The value to `digits` significant digits, after a ~ if that rounds it.
+
+    >>> decimal(fmpq(15, 16)), decimal(fmpq(14, 67)), decimal(fmpq(1, 3 * 10**400), 3)
+    ('0.9375', '~0.208955', '~3.33e-401')
+    """
+    digits = digits or (6 if is_small(value) else 12)
+    context = Context(digits, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX, flags=[], traps=[])
+    number = context.divide(Decimal(str(value.p)), Decimal(str(value.q)))
+    rounded = context.flags[Inexact]
+    number = number if rounded else context.normalize(number)
+    text = format(number, "f" if -5 < number.adjusted() < digits else "e")
+    return f"~{text}" if rounded else text
+
+
+def brief(value: fmpq) -> str:
+    """The shortest honest form, for use in a sentence.
+
+    >>> brief(fmpq(-12, 5)), brief(fmpq(1, 10**17)), brief(fmpq(10**30 + 1, 10**30))
+    ('-12/5', '1e-17', '~1.00000000000')
+    """
+    text = decimal(value, 20)
+    text = decimal(value) if text.startswith("~") else text
+    if is_small(value) and (text.startswith("~") or len(str(value)) <= max(len(text), 7)):
+        return str(value)
+    return text
+
+
+def latex(value: fmpq, beside: bool = True) -> str:
+    r"""A small fraction, by default beside its decimal; a huge one as a decimal alone.
+
+    >>> print(latex(fmpq(-1, 3)))
+    -\frac{1}{3} \approx -0.333333
+    """
+    text = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", decimal(value)).replace("~", r"\approx ")
+    if not is_small(value):
+        return text
+    if value.q == 1:
+        return str(value)
+    fraction = rf"{'-' if value < 0 else ''}\frac{{{abs(value.p)}}}{{{value.q}}}"
+    if not beside:
+        return fraction
+    return f"{fraction} {text}" if text.startswith("\\") else f"{fraction} = {text}"
+
+
+def latex_matrix(matrix: Matrix) -> str:
+    height, width = matrix.ints.shape
+    rows = (" & ".join(latex(matrix[i, j], False) for j in range(width)) for i in range(height))
+    return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
+
+
+_LATEX_SYMBOLS = {
+    "\\": r"\backslash{}",
+    "^": r"\hat{}",
+    "~": r"\sim{}",
+    "<": "{<}",
+    ">": "{>}",
+    "|": "{|}",
+} | {special: "\\" + special for special in "#$%&_{}"}
+
+
+def latex_text(text: str) -> str:
+    r"""Text within maths. Symbols stand outside \text, where TeX, MathJax and KaTeX agree on them.
+
+    >>> print(latex_text("a_1 & b"))
+    \text{a}\_\text{1 }\&\text{ b}
+    """
+    parts = re.split(r"([\\^~<>|#$%&_{}])", printable(text))
+    return "".join(_LATEX_SYMBOLS.get(part) or rf"\text{{{part}}}" for part in parts if part)
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would obey."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+# SymPy is imported on use: that takes longer than solving a small problem from the command line.
+
+
+def sympy_number(value: fmpq) -> "sympy.Rational":
+    import sympy
+
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
+def sympy_column(vector: Vector) -> "sympy.ImmutableMatrix":
+    return _sympy_matrix(len(vector), 1, vector)
+
+
+def sympy_matrix(matrix: Matrix) -> "sympy.ImmutableMatrix":
+    return _sympy_matrix(matrix.ints.shape[0], matrix.ints.shape[1], matrix.entries())
+
+
+def _sympy_matrix(height: int, width: int, entries: Vector) -> "sympy.ImmutableMatrix":
+    import sympy
+
+    return sympy.ImmutableMatrix(height, width, [sympy_number(x) for x in entries])

@@ -1,0 +1,140 @@
+"""Rational matrices as integers over one denominator, and vectors as lists of FLINT rationals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+from numpy.typing import NDArray
+
+# Python integers in an object array: NumPy slices and broadcasts them, FLINT multiplies them.
+Integers = NDArray[Any]
+Vector = Sequence[fmpq]
+
+ZERO, ONE = fmpq(0), fmpq(1)
+
+
+def to_flint(ints: Integers) -> fmpz_mat:
+    return fmpz_mat(ints.shape[0], ints.shape[1], ints.ravel().tolist())
+
+
+def from_flint(matrix: fmpz_mat) -> Integers:
+    entries = np.array(list(map(int, matrix.entries())), dtype=object)
+    return entries.reshape(matrix.nrows(), matrix.ncols())
+
+
+def identity(size: int) -> Integers:
+    return np.identity(size, dtype=object)
+
+
+def block(ints: Integers, rows: Sequence[int], columns: Sequence[int] | None = None) -> Integers:
+    """The given rows and columns. Without `columns`, a principal submatrix."""
+    return ints.take(rows, axis=0).take(rows if columns is None else columns, axis=1)
+
+
+def over_one_denominator(vector: Vector) -> tuple[fmpz_mat, fmpz]:
+    return fmpq_mat(len(vector), 1, vector).numer_denom()
+
+
+def times(ints: Integers, vector: Vector) -> list[fmpq]:
+    """The product of an integer matrix and a vector, at no cost for the vector's zeros."""
+    used = [j for j, x in enumerate(vector) if x]
+    if not used or not len(ints):
+        return [ZERO] * len(ints)
+    top, bottom = over_one_denominator([vector[j] for j in used])
+    return [fmpq(x, bottom) for x in (to_flint(ints.take(used, axis=1)) * top).entries()]
+
+
+def dot(left: Vector, right: Vector) -> fmpq:
+    return (fmpq_mat(1, len(left), left) * fmpq_mat(len(right), 1, right))[0, 0]
+
+
+def primitive(ints: Sequence[int]) -> list[int]:
+    """The smallest integer vector of the same direction."""
+    common = math.gcd(*ints) or 1
+    return [x // common for x in ints]
+
+
+def halved_exponents(diagonal: Sequence[int]) -> NDArray[np.int64]:
+    """Exponents e that put each positive diagonal entry over 4**e between 1/4 and 1."""
+    return np.array([(x.bit_length() + 1) // 2 for x in diagonal], dtype=np.int64)
+
+
+def fixed_point(ints: Integers, exponents: NDArray[np.int64], bits: int) -> NDArray[np.float64]:
+    """floor(2**bits * A[i, j] / 2**(e[i] + e[j])), which floats hold at any scale of A."""
+    scaled = (ints << bits) >> np.add.outer(exponents, exponents)
+    try:
+        return np.asarray(scaled, dtype=float)
+    except OverflowError:  # only far from semidefinite, where any huge entry serves
+        return np.asarray(scaled.clip(-(4**bits), 4**bits), dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """The matrix `ints / denominator`, not always in lowest terms."""
+
+    ints: Integers
+    denominator: int = 1
+
+    @staticmethod
+    def column(vector: Vector) -> "Matrix":
+        top, bottom = over_one_denominator(vector)
+        return Matrix(from_flint(top), int(bottom))
+
+    @staticmethod
+    def diagonal_of(vector: Vector) -> "Matrix":
+        column = Matrix.column(vector)
+        return Matrix(np.diag(column.ints[:, 0]), column.denominator)
+
+    def __len__(self) -> int:
+        return len(self.ints)
+
+    def __getitem__(self, index: tuple[int, int]) -> fmpq:
+        return fmpq(self.ints[index], self.denominator)
+
+    def __add__(self, other: "Matrix") -> "Matrix":
+        """The sum, broadcast as in NumPy."""
+        common = math.lcm(self.denominator, other.denominator)
+        left, right = common // self.denominator, common // other.denominator
+        return Matrix(self.ints * left + other.ints * right, common)
+
+    def __sub__(self, other: "Matrix") -> "Matrix":
+        return self + Matrix(-other.ints, other.denominator)
+
+    def __mul__(self, other: "Matrix") -> "Matrix":
+        """The entrywise product, broadcast as in NumPy."""
+        return Matrix(self.ints * other.ints, self.denominator * other.denominator)
+
+    def __matmul__(self, vector: Vector) -> list[fmpq]:
+        return [x / self.denominator for x in times(self.ints, vector)]
+
+    @property
+    def T(self) -> "Matrix":
+        return Matrix(self.ints.T, self.denominator)
+
+    def entries(self) -> list[fmpq]:
+        return [fmpq(x, self.denominator) for x in self.ints.ravel().tolist()]
+
+    def diagonal(self) -> list[fmpq]:
+        return [fmpq(x, self.denominator) for x in self.ints.diagonal().tolist()]
+
+    def principal(self, members: Sequence[int]) -> "Matrix":
+        return Matrix(block(self.ints, members), self.denominator)
+
+    def shifted(self, amount: fmpq) -> "Matrix":
+        """This matrix plus `amount` times the identity."""
+        return self + Matrix.diagonal_of([amount] * len(self)) if amount else self
+
+    def gram(self, divisor: int) -> "Matrix":
+        """A'A / divisor."""
+        a = to_flint(self.ints)
+        return Matrix(from_flint(a.transpose() * a), self.denominator**2 * divisor)
+
+    def quadratic(self, vector: Vector) -> fmpq:
+        """v'Av."""
+        used = [j for j, x in enumerate(vector) if x]
+        top, bottom = over_one_denominator([vector[j] for j in used])
+        value = top.transpose() * (to_flint(block(self.ints, used)) * top)
+        return fmpq(value[0, 0], bottom * bottom * self.denominator)

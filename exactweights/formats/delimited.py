@@ -1,0 +1,112 @@
+"""Split delimited text into cells, and settle how its numbers are spelled."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from exactweights.errors import InputError, quote
+from exactweights.exact.numbers import looks_numeric
+from exactweights.exact.tables import Table
+
+Mark = Literal["point", "comma"]
+
+# In order of preference: the first three are seldom anything but separators.
+SEPARATORS = ("\t", ";", "|", ",", " ")
+
+_SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_SPELLINGS = {
+    mark: re.compile(
+        rf"(\D?)([1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d*)(?:[{sign}](\d*))?([eE]\S+|\s*%)?"
+    )
+    for mark, sign, group in (("point", ".", ","), ("comma", ",", "."))
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]  # stripped, and without trailing blanks
+
+
+def split(text: str) -> tuple[list[Row], str]:
+    """The rows that are not blank, and the separator."""
+    separator = max(SEPARATORS, key=lambda candidate: _score(text, candidate))
+    return list(_rows(text, separator)), separator
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(reader.line_num, cells)
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quote") from None
+
+
+def _score(text: str, separator: str) -> tuple[int, int]:
+    """How many numbers the separator yields in rows that it splits cleanly, and in all."""
+    clean = total = 0
+    for row in islice(_rows(text[:50_000], separator), 50):
+        numbers = [is_number(cell) for cell in row.cells if cell]
+        # A wrong separator leaves the right one inside some cell, between digits.
+        torn = any(re.search(r"\d\s*[\t;|]\s*\S|\S[\t;|]\s*-?\d", cell) for cell in row.cells)
+        clean, total = clean + (0 if torn else sum(numbers)), total + sum(numbers)
+    return clean, total
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number with either decimal mark."""
+    return looks_numeric(cell) or any(_respell(cell, mark) for mark in _SPELLINGS)
+
+
+def _respell(cell: str, mark: str) -> str | None:
+    """The cell with a decimal point and no grouping, if it is a number with that decimal mark."""
+    match = _SPELLINGS[mark].fullmatch(cell)
+    if match is None:
+        return cell if "/" in cell and looks_numeric(cell) else None
+    sign, whole, fraction, suffix = match.groups()
+    if sign in (".", ","):  # a number that starts with its mark
+        return _respell("0" + cell, mark)
+    plain = sign + re.sub(r"\D", "", whole) + ("" if fraction is None else f".{fraction}")
+    return plain + (suffix or "") if looks_numeric(plain + (suffix or "")) else None
+
+
+def with_decimal_points(table: Table, separator: str, mark: Mark | None) -> Table:
+    """Respell the numbers by the one convention that fits them all."""
+    cells = table.cells.ravel().tolist()
+    usual = separator != ";" and mark != "comma"
+    if usual and not re.search(f"[,{_SPACES}]", "".join(filter(None, cells))):
+        return table
+    readings = {m: [cell and _respell(cell, m) for cell in cells] for m in _SPELLINGS}
+    point, comma = readings["point"], readings["comma"]
+
+    def show(k: int) -> str:
+        return f"{table.place(*divmod(k, table.cells.shape[1]))} is {quote(cells[k])}"
+
+    differ = [k for k in range(len(cells)) if point[k] != comma[k]]
+    only_point = next((k for k in differ if not comma[k]), None)
+    only_comma = next((k for k in differ if not point[k]), None)
+    if mark is not None:
+        misfit = only_comma if mark == "point" else only_point
+        if misfit is not None:
+            raise InputError(f"{show(misfit)}, which does not fit --decimal {mark}; correct it")
+    elif only_point is not None and only_comma is not None:
+        raise InputError(f"{show(only_point)}, but {show(only_comma)}; use one decimal mark")
+    elif differ and only_point is None and only_comma is None:
+        raise InputError(
+            f"{show(differ[0])}, where the mark could be decimal or could group thousands; "
+            "say which with --decimal point or --decimal comma"
+        )
+    chosen = readings[mark or ("point" if only_comma is None else "comma")]
+    respelled = [new or old for new, old in zip(chosen, cells, strict=True)]
+    return replace(table, cells=np.array(respelled, dtype=object).reshape(table.cells.shape))

@@ -1,0 +1,65 @@
+"""Reading and writing whole files safely."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import charset_normalizer
+
+from exactweights.errors import InputError
+
+MAX_BYTES = 2**30
+
+
+@contextmanager
+def about(path: Path) -> Iterator[None]:
+    """Put the file's name before the message of any input error."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{path}: {error}", *error.args[1:])
+        raise
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+    if len(content) > MAX_BYTES:
+        raise InputError("the file is past the limit of 1 GiB")
+    return content
+
+
+def read_text(path: Path) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings).best()
+    if match is None:
+        raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")
+    return str(match)
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any long work, an output path that cannot or must not be written."""
+    if os.path.exists(path):
+        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input file; choose another path to write to")
+        if not path.is_file():
+            raise InputError(f"{path} is not a regular file; give the path of a file to write")
+    elif not os.path.isdir(path.parent):
+        raise InputError(f"there is no folder {path.parent} to write {path.name} in; create it")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace the file in one step, so that it is never left half written."""
+    try:
+        target = path.resolve()
+        with TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None

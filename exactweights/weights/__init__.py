@@ -1,0 +1,1 @@
+"""Problems, their exact solutions, the rules to compare them with, and certificates."""

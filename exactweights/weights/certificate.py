@@ -1,0 +1,109 @@
+"""Lay out the evidence for an optimum in the form that `exactweights.verify` checks."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from exactweights.errors import quote
+from exactweights.exact.definite import Proof, decide
+from exactweights.exact.matrix import Integers, block, times
+from exactweights.progress import announce
+from exactweights.verify import VERSION, InvalidCertificateError, number
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.members import default_names
+from exactweights.weights.moments import Moments
+from exactweights.weights.optimum import Optimum, penalty, stiffness
+
+
+def _statement(moments: Moments, bounds: Bounds) -> dict[str, Any]:
+    """The part of a certificate that says which problem it is about."""
+    given, size = moments.matrix.shifted(-moments.ridge), len(moments.members)
+    entries = _strings(given.entries())
+    names = moments.members.names
+    return {
+        "names": None if names == default_names(size) else list(names),
+        "matrix": [entries[i * size : (i + 1) * size] for i in range(size)],
+        "ridge": str(moments.ridge),
+        **bounds.as_json(),
+    }
+
+
+def require_about(certificate: dict[str, Any], moments: Moments, bounds: Bounds) -> None:
+    """Raise `InvalidCertificateError` unless a valid certificate is about this very problem."""
+    ours, size = _statement(moments, bounds), len(moments.members)
+
+    def same(place: str, stated: Any, wanted: Any, remedy: str = "") -> None:
+        if stated != wanted and (
+            None in (stated, wanted) or number(stated, place) != number(wanted, place)
+        ):
+            stated, wanted = ("none" if x is None else quote(x) for x in (stated, wanted))
+            raise InvalidCertificateError(
+                f"the certificate is about another problem: {place} is {stated} there, "
+                f"but {wanted} here{remedy}"
+            )
+
+    same("the number of members", str(len(certificate["weights"])), str(size))
+    for i, j in product(range(size), repeat=2):
+        same(f"M[{i}, {j}]", certificate["matrix"][i][j], ours["matrix"][i][j])
+    remedy = "; if `solve` was given options, repeat them"
+    same("the ridge", certificate["ridge"], ours["ridge"], remedy)
+    for side, i in product(("lower", "upper"), range(size)):
+        same(f"the {side} bound of member {i + 1}", certificate[side][i], ours[side][i], remedy)
+    if None not in (certificate["names"], ours["names"]) and certificate["names"] != ours["names"]:
+        raise InvalidCertificateError(
+            f"the certificate is about other members: {quote(certificate['names'])} there, "
+            f"but {quote(ours['names'])} here"
+        )
+
+
+def certify(moments: Moments, optimum: Optimum) -> dict[str, Any]:
+    announce("writing the certificate")
+    program, denominator = optimum.program, moments.matrix.denominator
+    proof = moments.proof or _proof(moments.matrix.ints)
+    return {
+        "version": VERSION,
+        **_statement(moments, program.bounds),
+        "weights": _strings(optimum.point),
+        "risk": str(optimum.value),
+        "unique": optimum.other is None,
+        "multiplier": str(2 * optimum.prices[0]),
+        "bound_multipliers": _strings(2 * x for x in optimum.pressures),
+        "semidefinite": _evidence(proof, denominator),
+        "ties": None if proof.definite else _ties(optimum, denominator),
+    }
+
+
+def _ties(optimum: Optimum, denominator: int) -> dict[str, Any]:
+    """Why a singular matrix has no other optimum, or why this one has the least norm."""
+    ties: dict[str, Any] = {
+        "penalty": str(fmpq(penalty(optimum.program), denominator)),
+        "separator": _strings(optimum.separator),
+    }
+    if optimum.other is not None:
+        return ties | {"second_optimum": _strings(optimum.other)}
+    stiff = stiffness(optimum.program, optimum.loose)
+    forces = times(stiff, [optimum.separator[i] for i in optimum.loose])
+    movable = [k for k, force in enumerate(forces) if not force]
+    return ties | {"definite": _evidence(_proof(block(stiff, movable)), denominator)}
+
+
+def _proof(ints: Integers) -> Proof:
+    outcome = decide(ints)
+    assert isinstance(outcome, Proof), "the matrix is positive semidefinite by construction"
+    return outcome
+
+
+def _evidence(proof: Proof, denominator: int) -> dict[str, Any]:
+    evidence = proof.evidence()
+    return {
+        "basis": [_strings(map(fmpz, column)) for column in evidence.basis],
+        "scale": str(evidence.scale * denominator),
+        "factor": [list(map(str, row)) for row in evidence.factor],
+    }
+
+
+def _strings(values: Iterable[fmpq | fmpz]) -> list[str]:
+    """FLINT prints integers of any length; Python refuses beyond 4,300 digits."""
+    return list(map(str, values))

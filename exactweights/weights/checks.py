@@ -1,0 +1,122 @@
+"""What a matrix has to satisfy before it is solved, and what to tell the user when it does not."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactweights.errors import InputError, NotPositiveSemidefiniteError
+from exactweights.exact.definite import Proof, Witness, decide
+from exactweights.exact.display import brief
+from exactweights.exact.matrix import ZERO, Matrix
+from exactweights.exact.numbers import Floats, to_rational
+from exactweights.exact.tables import Table
+from exactweights.progress import announce
+
+_RIDGE = 'a ridge with --ridge auto (in Python: ridge="auto")'
+
+
+def symmetric(table: Table, floats: Floats) -> tuple[Matrix, float, list[str]]:
+    """The symmetric matrix of a square table, its noise level, and any note on it."""
+    announce("reading a %d x %d matrix", *table.cells.shape)
+    matrix, level = table.read(floats)
+    ints = matrix.ints
+    uneven = ints != ints.T
+    if not uneven.any():
+        return matrix, level, []
+    top, bottom = level.as_integer_ratio()
+    for i, j in np.argwhere(np.triu(uneven)).tolist():
+        if ((ints[i, j] - ints[j, i]) * bottom) ** 2 > abs(ints[i, i] * ints[j, j]) * top**2:
+            raise InputError(
+                f"{table.name} must be symmetric, but {table.place(i, j)} is "
+                f"{brief(matrix[i, j])} and {table.place(j, i)} is {brief(matrix[j, i])}; "
+                "correct one of them, or give one triangle and leave the rest empty"
+            )
+    note = f"The halves of {table.name} differ by rounding noise, so their average was used."
+    return Matrix(ints + ints.T, 2 * matrix.denominator), level, [note]
+
+
+def unit_diagonal(table: Table, matrix: Matrix, level: float) -> list[str]:
+    """Check a correlation matrix's diagonal, and return any note on it."""
+    diagonal = matrix.diagonal()
+    for i, entry in enumerate(diagonal):
+        if abs(entry - 1) > fmpq(*level.as_integer_ratio()):
+            raise InputError(
+                f"a correlation matrix has ones on its diagonal, but {table.place(i, i)} is "
+                f"{brief(entry)}; if the matrix is a covariance, give it as one"
+            )
+    if all(entry == 1 for entry in diagonal):
+        return []
+    return [
+        f"The diagonal of {table.name} differs from 1 by rounding noise, and was used as given."
+    ]
+
+
+def read_ridge(ridge: Any, floats: Floats) -> fmpq | None:
+    """The ridge as a number, or None for "auto"."""
+    if isinstance(ridge, str) and ridge.strip().lower() == "auto":
+        return None
+    amount = ZERO if ridge is None else to_rational(ridge, "the ridge", floats)
+    if amount < 0:
+        raise InputError(f"the ridge is {brief(amount)}; give a positive number, or auto")
+    return amount
+
+
+def semidefinite(matrix: Matrix, name: str, level: float, ridge: fmpq | None) -> tuple[fmpq, Proof]:
+    """The ridge, and a proof that matrix + ridge * I is positive semidefinite."""
+    amount = ridge or ZERO
+    while True:
+        announce("proving %s positive semidefinite", _with_ridge(name, amount))
+        outcome = decide(matrix.shifted(amount).ints)
+        if isinstance(outcome, Proof):
+            return amount, outcome
+        if ridge is not None:
+            raise _refusal(matrix.shifted(amount), _with_ridge(name, amount), level, outcome)
+        # The witness refutes every ridge below this, so the first that works is the least.
+        vector = list(map(fmpq, outcome.vector))
+        amount = _power_of_ten_from(-matrix.quadratic(vector) / sum(x * x for x in outcome.vector))
+
+
+def _with_ridge(name: str, amount: fmpq) -> str:
+    return f"{name} + {brief(amount)} I" if amount else name
+
+
+def _power_of_ten_from(value: fmpq) -> fmpq:
+    power = fmpq(10) ** (math.floor(math.log10(int(value.p)) - math.log10(int(value.q))) - 1)
+    while power < value:
+        power *= 10
+    return power
+
+
+def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> InputError:
+    remedy = f"Check the entries that v picks out, or solve a nearby problem: add {_RIDGE}."
+    if level:
+        allowance = fmpq(*level.as_integer_ratio()) * len(matrix)
+        outcome = decide(
+            (matrix + Matrix.diagonal_of([allowance * x for x in matrix.diagonal()])).ints
+        )
+        if isinstance(outcome, Proof):
+            remedy = (
+                "The violation is of rounding size, as is usual for a covariance computed in "
+                "floats from fewer rows than columns. Pass the data instead, with --as samples or "
+                f"--as residuals (in Python: from_samples or from_residuals), or add {_RIDGE}."
+            )
+        elif matrix.quadratic(list(map(fmpq, outcome.vector))) < 0:
+            witness = outcome
+    vector = list(map(fmpq, witness.vector))
+    value = matrix.quadratic(vector)
+    shown = f"v = ({', '.join(map(str, vector))})" if len(vector) <= 1000 else ""
+    if not 0 < len(shown) <= 240:
+        used = [i + 1 for i, x in enumerate(vector) if x]
+        shown = (
+            f"a vector v with {len(used)} nonzero entries, in positions {used[0]} to {used[-1]} "
+            "(the error's `witness` in Python or JSON),"
+        )
+    return NotPositiveSemidefiniteError(
+        f"{name} is not positive semidefinite: {shown} gives the negative risk {brief(value)}. "
+        + remedy,
+        tuple(witness.vector),
+        Fraction(int(value.p), int(value.q)),
+    )

@@ -1,0 +1,118 @@
+"""Guess in floats which bounds are active at the minimum. A bad guess costs only time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactweights.exact.matrix import Integers, Vector, fixed_point, halved_exponents
+from exactweights.weights.bounds import Bounds, Limits
+
+Reals = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+RIDGE = 1e-13  # makes every face regular; the Hessian is scaled to a diagonal near one
+SLACK = 1e-12
+MAX_ROUNDS = 200
+
+
+def guess(
+    hessian: Integers, equalities: Integers, bounds: Bounds, start: Vector
+) -> tuple[list[fmpq], list[int]] | None:
+    """A point within the bounds, and its free variables. None if floats cannot hold the problem."""
+    diagonal = hessian.diagonal().tolist()
+    least = min((x for x in diagonal if x), default=1)
+    exponents = halved_exponents([x or least for x in diagonal])
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            scale = np.ldexp(1.0, exponents - exponents.min())
+            lower, upper = _reals(bounds.lower, -np.inf), _reals(bounds.upper, np.inf)
+            x, rows = _reals(tuple(start), 0) * scale, _orthonormal(equalities, scale)
+            curvature = np.ldexp(fixed_point(hessian, exponents, 60), -60)
+            curvature += RIDGE * np.identity(len(x))
+            model = _Model(curvature, rows, rows @ x, lower * scale, upper * scale)
+            x, free = model.minimise(x)
+            values = x / scale
+    except (ArithmeticError, np.linalg.LinAlgError):
+        return None
+    point = []
+    for i, value in enumerate(values.tolist()):
+        at = (
+            bounds.lower[i] if value <= lower[i] else bounds.upper[i] if value >= upper[i] else None
+        )
+        point.append(bounds.clip(i, fmpq(*value.as_integer_ratio())) if at is None else at)
+    return point, np.flatnonzero(free).tolist()
+
+
+def _reals(values: Limits, missing: float) -> Reals:
+    return np.array([missing if x is None else float(x) for x in values])
+
+
+def _orthonormal(equalities: Integers, scale: Reals) -> Reals:
+    """An orthonormal basis for the rows, in the scaled variables."""
+    peaks = np.maximum(np.abs(equalities).max(axis=1, keepdims=True), 1)
+    _, sizes, rows = np.linalg.svd((equalities / peaks).astype(float) / scale, full_matrices=False)
+    return np.asarray(rows[sizes > sizes[0] * 1e-13])
+
+
+@dataclass(frozen=True)
+class _Model:
+    hessian: Reals
+    equalities: Reals
+    targets: Reals
+    lower: Reals
+    upper: Reals
+
+    def minimise(self, x: Reals) -> tuple[Reals, Mask]:
+        """Free ever larger batches of variables, so that few and many both take few solves."""
+        x, free, pressure = self._descend(x, (self.lower < x) & (x < self.upper), bold=False)
+        batch = 8
+        for _ in range(MAX_ROUNDS):
+            urge = np.where(pressure > 0, pressure * (x > self.lower), -pressure * (x < self.upper))
+            order = np.argsort(-urge)[:batch]
+            wider = free.copy()
+            wider[order[urge[order] > SLACK * np.abs(x).max()]] = True
+            if (wider == free).all():
+                break
+            for bold in (True, False):
+                outcome = self._descend(x, wider, bold)
+                if self._improves(outcome[0], x):
+                    break
+            x, free, pressure = outcome
+            batch = min(2 * batch, len(x))
+        return x, free
+
+    def _improves(self, new: Reals, old: Reals) -> bool:
+        feasible = np.abs(self.equalities @ new - self.targets).max() < 1e-9 * np.abs(old).max()
+        return bool(feasible and (new - old) @ self.hessian @ (new + old) < 0)
+
+    def _descend(self, x: Reals, free: Mask, bold: bool) -> tuple[Reals, Mask, Reals]:
+        """Hold variables until the minimum of the face is within bounds.
+
+        A bold descent holds every stray at once. A careful one never goes uphill.
+        """
+        while True:
+            target, pressure = self._face(x, free)
+            clipped = target.clip(self.lower, self.upper)
+            stray = clipped != target
+            if not stray.any():
+                return target, free, pressure
+            if not bold:
+                lengths = np.ones(len(x))
+                lengths[stray] = (clipped - x)[stray] / (target - x)[stray]
+                stray &= lengths <= lengths.min()
+                moved = (x + lengths.min() * (target - x)).clip(self.lower, self.upper)
+                clipped = np.where(stray, clipped, moved)
+            x, free = clipped, free & ~stray
+
+    def _face(self, x: Reals, free: Mask) -> tuple[Reals, Reals]:
+        rows, count = self.equalities[:, free], int(free.sum())
+        system = np.block(
+            [[self.hessian[np.ix_(free, free)], rows.T], [rows, -1e-20 * np.identity(len(rows))]]
+        )
+        x = np.where(free, 0.0, x)
+        right = np.concatenate([-(self.hessian @ x)[free], self.targets - self.equalities @ x])
+        solution = np.linalg.solve(system, right)
+        x[free] = solution[:count]
+        return x, np.where(free, 0.0, self.hessian @ x + solution[count:] @ self.equalities)

@@ -1,0 +1,138 @@
+"""The members' names, and the reading of anything that has one value for each member."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from flint import fmpq
+
+from exactweights.errors import InputError, quote
+from exactweights.exact.display import brief
+from exactweights.exact.matrix import ZERO, Matrix
+from exactweights.exact.numbers import Floats, to_rational
+from exactweights.exact.tables import Labels, Table, as_column, is_blank, is_collection, locate
+from exactweights.weights.bounds import Bounds, Limits
+
+MAX_MEMBERS = 5_000
+
+
+def default_names(count: int) -> Labels:
+    return tuple(f"m{i + 1}" for i in range(count))
+
+
+@dataclass(frozen=True)
+class Members:
+    names: Labels
+    labels: Labels | None  # those of the table, which `names=` may have replaced
+    floats: Floats
+
+    @staticmethod
+    def of(table: Table, names: Any, floats: Floats) -> "Members":
+        """The members that the table's columns stand for."""
+        if floats not in ("decimal", "binary"):
+            raise InputError(f'floats is {quote(floats)}; use "decimal" or "binary"')
+        count = table.cells.shape[1]
+        if count > MAX_MEMBERS:
+            raise InputError(
+                f"{table.name} has {count:,} members, past the limit of {MAX_MEMBERS:,}; "
+                "each column is a member, so the table may need transposing"
+            )
+        if names is None:
+            chosen = table.columns or default_names(count)
+        else:
+            chosen = _read_names(names, count)
+        for name, times in Counter(chosen).items():
+            if times > 1 or not name.strip():
+                found = (
+                    f"{quote(name)} names {times} members" if name.strip() else "a name is empty"
+                )
+                raise InputError(f"{found}; give each member a name of its own")
+        return Members(chosen, table.columns, floats)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def column(self, data: Any, name: str, partial: bool = False) -> Table:
+        """One cell for each member, in the members' order. Labelled values are matched by name.
+
+        If `partial`, a mapping may leave members out, and their cells are blank.
+        """
+        if partial and isinstance(data, Mapping):
+            given = dict(zip(self._locate(tuple(map(str, data)), name), data.values(), strict=True))
+            data = [given.get(i) for i in range(len(self))]
+        table = as_column(data, name)
+        if len(table.cells) != len(self):
+            raise InputError(
+                f"{name} has {len(table.cells)} entries, but there are {len(self)} members; "
+                "give one for each"
+            )
+        unnamed = self.labels is None and self.names == default_names(len(self))
+        if table.rows is None or (unnamed and not isinstance(data, Mapping)):
+            return table
+        places = self._locate(table.rows, name)
+        return table.take(rows=sorted(range(len(self)), key=places.__getitem__))
+
+    def vector(self, data: Any, name: str) -> tuple[Matrix, float]:
+        return self.column(data, name).read(self.floats)
+
+    def _locate(self, keys: Labels, name: str) -> list[int]:
+        known = self.labels if self.labels and set(keys) <= set(self.labels) else self.names
+        return locate(keys, known, f"the members' names in {name}")
+
+    def bounds(self, nonnegative: Any, lower: Any, upper: Any) -> Bounds:
+        """Bounds that leave room for weights that sum to one."""
+        if is_collection(nonnegative) or nonnegative not in (True, False):
+            raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
+        low, high = self._limits(lower, "lower", "-"), self._limits(upper, "upper", "+")
+        if nonnegative:
+            low = tuple(ZERO if x is None else max(x, ZERO) for x in low)
+        for name, a, b in zip(self.names, low, high, strict=True):
+            if a is not None and b is not None and a > b:
+                raise InputError(
+                    f"the lower bound of {quote(name)} is {brief(a)}, above its upper bound "
+                    f"{brief(b)}; correct one of them"
+                )
+        for side, limits, sign, verb in (("lower", low, 1, "lower"), ("upper", high, -1, "raise")):
+            finite = [x for x in limits if x is not None]
+            if len(finite) == len(self) and sign * ((total := sum(finite, ZERO)) - 1) > 0:
+                raise InputError(
+                    f"the {side} bounds of the {len(self)} members add up to {brief(total)}, so "
+                    f"the weights cannot sum to one; {verb} them"
+                )
+        return Bounds(low, high)
+
+    def _limits(self, data: Any, name: str, sign: str) -> Limits:
+        if not is_collection(data):
+            return (self._limit(data, name, sign),) * len(self)
+        table = self.column(data, name, partial=True)
+        return tuple(
+            self._limit(x, table.place(i, 0), sign) for i, x in enumerate(table.cells.flat)
+        )
+
+    def _limit(self, value: Any, name: str, sign: str) -> fmpq | None:
+        if is_blank(value):
+            return None
+        try:
+            return to_rational(value, name, self.floats)
+        except InputError:
+            text = str(value).strip().lower()
+            if text.removeprefix(sign) in ("inf", "infinity", "oo") and (text[0] == "-") == (
+                sign == "-"
+            ):
+                return None
+            raise
+
+
+def _read_names(names: Any, count: int) -> Labels:
+    if not is_collection(names) or isinstance(names, Mapping | set | frozenset):
+        raise InputError(f'names is {quote(names)}; give a list, such as ["tree", "linear"]')
+    items = list(names)
+    if len(items) != count:
+        raise InputError(
+            f"names has {len(items)} entries, but there are {count} members; give one for each"
+        )
+    for item in items:
+        if item is None or (is_collection(item) and not isinstance(item, tuple)):
+            raise InputError(f"names holds {quote(item)}; give each name as text")
+    return tuple(map(str, items))

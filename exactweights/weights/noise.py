@@ -1,0 +1,126 @@
+"""How much of a matrix may be rounding noise, and whether an optimum rests on that noise."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from exactweights.exact.matrix import ONE, ZERO, Matrix, dot, fixed_point, halved_exponents
+from exactweights.progress import announce
+from exactweights.weights.active_set import Program, minimise
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.optimum import Optimum
+
+INVOLVED = fmpq(1, 10**5)  # of the largest part in a direction of noise
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """The input is good to a relative error of `level`, which is 0 if it looks exact.
+
+    A matrix given outright is off by `level` times its entries. A matrix made from data is off by
+    only the square of that along a direction in which the data cancel.
+    """
+
+    level: float
+    sizes: Matrix  # a column: the mean square of what was rounded, for each member
+    from_data: bool = False
+
+    @cached_property
+    def floor(self) -> list[fmpq]:
+        """The diagonal of N, where a risk v'Mv below v'Nv cannot be told from zero."""
+        level = fmpq(*self.level.as_integer_ratio()) ** (2 if self.from_data else 1)
+        return [level * size for size in self.sizes.entries()]
+
+
+def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
+    """The members in an open direction whose curvature is below the noise."""
+    if not noise.level:
+        return []
+    matrix, bounds = optimum.program.hessian, optimum.program.bounds
+    movable = _movable(optimum, noise)
+    # A member of size zero is exact, and any positive floor will do for it.
+    least = min(filter(None, noise.floor), default=ONE)
+    floor = [noise.floor[i] or least for i in movable]
+    part = matrix if len(movable) == len(matrix) else matrix.principal(movable)
+    if len(movable) < 2 or _clearly_curved(part, floor):
+        return []
+    announce("testing whether %d weights rest on rounding noise", len(movable))
+    point, bounds = [optimum.point[i] for i in movable], bounds.take(movable)
+    inward = [bounds.inward(i, x) for i, x in enumerate(point)]
+    draw, found = random.Random(0), set()
+    # Sizes that are powers of two near 1/sqrt(floor) give every member an equal say.
+    reach = [fmpq(2) ** ((f.q.bit_length() - f.p.bit_length()) // 2) for f in floor]
+    pull = [r * draw.choice((-1, 1)) * draw.randrange(2**20, 2**21) for r in reach]
+    for sign in (1, -1) if any(inward) else (1,):
+        target = [abs(p) * way if way else p * sign for p, way in zip(pull, inward, strict=True)]
+        step = _yield_to(target, part, floor, optimum, movable)
+        shares = [abs(v) / r for v, r in zip(step, reach, strict=True)]
+        if (part - Matrix.diagonal_of(floor)).quadratic(step) < 0:
+            cut = max(shares) * INVOLVED
+            found |= {i for i, share in zip(movable, shares, strict=True) if share > cut}
+    return sorted(found)
+
+
+def _movable(optimum: Optimum, noise: Noise) -> list[int]:
+    """The members that no bound holds with more than the force of noise."""
+    if not any(optimum.pressures):
+        return list(optimum.loose)
+    sizes = noise.sizes.entries()
+    spread = sum((_coarse(x) ** 2 * s for x, s in zip(optimum.point, sizes, strict=True)), ZERO)
+    limit = spread * fmpq(*noise.level.as_integer_ratio()) ** 2 * len(sizes)
+    return [
+        i
+        for i, pressure in enumerate(optimum.pressures)
+        if _coarse(pressure) ** 2 <= limit * sizes[i] and not optimum.program.bounds.is_fixed(i)
+    ]
+
+
+def _coarse(value: fmpq) -> fmpq:
+    """The value to about 60 bits, which is cheap to compute with."""
+    unit = fmpq(2) ** (value.p.bit_length() - value.q.bit_length() - 60)
+    return (value / unit).floor() * unit
+
+
+def _clearly_curved(matrix: Matrix, floor: list[fmpq]) -> bool:
+    """Whether floats show, with room to spare, that M - N is positive definite."""
+    diagonal = matrix.diagonal()
+    if any(f >= d for f, d in zip(floor, diagonal, strict=True)):
+        return False
+    share = max(float(f / d) for f, d in zip(floor, diagonal, strict=True))
+    grid = fixed_point(matrix.ints, halved_exponents(matrix.ints.diagonal().tolist()), 52)
+    try:
+        np.linalg.cholesky(grid - np.identity(len(grid)) * (share * 2.0**53 + 8 * len(grid)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _yield_to(
+    target: list[fmpq], matrix: Matrix, floor: list[fmpq], optimum: Optimum, movable: list[int]
+) -> list[fmpq]:
+    """The open direction v that minimises v'Mv + (v - target)'N(v - target).
+
+    It follows the target where the curvature is below the noise, and barely moves elsewhere.
+    An extra variable, held at one, turns the shifted square into a quadratic form.
+    """
+    size = len(target)
+    edge = [-f * t for f, t in zip(floor, target, strict=True)]
+    inner, border = matrix + Matrix.diagonal_of(floor), Matrix.column([*edge, -dot(edge, target)])
+    core, rim = np.zeros((2, size + 1, size + 1), dtype=object)
+    core[:size, :size] = inner.ints
+    rim[size, :] = rim[:, size] = border.ints[:, 0]
+    hessian = Matrix(core, inner.denominator) + Matrix(rim, border.denominator)
+    rows = optimum.program.equalities.take(movable, axis=1)
+    point = [optimum.point[i] for i in movable]
+    cone = optimum.program.bounds.take(movable).cone(point, [ZERO] * size)
+    program = Program(
+        hessian,
+        np.hstack([rows, rows[:, :1] * 0]),
+        [ZERO] * len(rows),
+        Bounds((*cone.lower, ONE), (*cone.upper, ONE)),
+        definite=True,
+    )
+    return list(minimise(program, [ZERO] * size + [ONE]).point[:size])

@@ -1,0 +1,158 @@
+"""The usual rules for choosing weights, each measured against the optimum."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from exactweights.errors import listing
+from exactweights.exact.display import brief, sympy_column, sympy_number
+from exactweights.exact.matrix import ONE, ZERO, Vector
+from exactweights.exact.sheet import Sheet
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.moments import Moments
+from exactweights.weights.noise import undetermined
+from exactweights.weights.optimum import Optimum, sum_to_one
+from exactweights.weights.solution import fragility_notes
+
+if TYPE_CHECKING:
+    import sympy
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rule:
+    """One rule's weights, their risk under M, and its excess over the sum-to-one optimum."""
+
+    _weights: Vector
+    _risk: fmpq
+    _excess: fmpq
+    notes: tuple[str, ...] = ()
+    undetermined: tuple[str, ...] = ()
+
+    @property
+    def weights(self) -> "sympy.ImmutableMatrix":
+        return sympy_column(self._weights)
+
+    @property
+    def risk(self) -> "sympy.Rational":
+        return sympy_number(self._risk)
+
+    @property
+    def excess(self) -> "sympy.Rational":
+        return sympy_number(self._excess)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "weights": list(map(str, self._weights)),
+            "risk": str(self._risk),
+            "excess": str(self._excess),
+            "undetermined": list(self.undetermined),
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        weights = listing([brief(x) for x in self._weights])
+        return f"<Rule: weights {weights}; risk {brief(self._risk)}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Mapping[str, Rule]):
+    """The rules, by name."""
+
+    names: tuple[str, ...]
+    rules: Mapping[str, Rule]
+    notes: tuple[str, ...]
+
+    def __getitem__(self, name: str) -> Rule:
+        return self.rules[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rules)
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def as_json(self) -> dict[str, Any]:
+        rules = {name: rule.as_json() for name, rule in self.items()}
+        return {"names": list(self.names), "rules": rules, "notes": list(self.notes)}
+
+    def __repr__(self) -> str:
+        return self._sheet().text()
+
+    def _repr_latex_(self) -> str:
+        return self._sheet().latex()
+
+    def _sheet(self) -> Sheet:
+        titles = [name.replace("_", " ") for name in self]
+        risks: dict[str, Any] = {"rule": titles}
+        risks["risk"] = [rule._risk for rule in self.values()]
+        risks["excess"] = [rule._excess for rule in self.values()]
+        weights: dict[str, Any] = {"weights": self.names}
+        weights |= {title: rule._weights for title, rule in zip(titles, self.values(), strict=True)}
+        return Sheet([risks, weights], self.notes, narrow=titles)
+
+
+def compare(moments: Moments, bounds: Bounds) -> Comparison:
+    names, matrix, size = moments.members.names, moments.matrix, len(moments.members)
+    free, simplex = Bounds.none(size), Bounds((ZERO,) * size, (None,) * size)
+    best = sum_to_one(matrix, free, moments.definite)
+
+    def rule(weights: Vector, notes: list[str]) -> Rule:
+        risk = matrix.quadratic(weights)
+        return Rule(weights, risk, risk - best.value, tuple(notes))
+
+    def solved(optimum: Optimum, notes: list[str]) -> Rule:
+        if optimum.other is not None:
+            notes = [*notes, "Several weights do equally well; these have the least norm."]
+        fragile = tuple(names[i] for i in undetermined(optimum, moments.noise))
+        on_matrix = optimum.program.hessian is matrix
+        risk = optimum.value if on_matrix else matrix.quadratic(optimum.point)
+        notes = [*notes, *fragility_notes(fragile)]
+        return Rule(optimum.point, risk, risk - best.value, tuple(notes), fragile)
+
+    assumed = (
+        ["Only M was given, so the bias is assumed to be zero."] if moments.bias is None else []
+    )
+    biased = moments.bias is not None and moments.bias.ints.any()
+    weights, riskless = _inverse_variance(moments)
+    rules = {
+        "equal": rule([fmpq(1, size)] * size, []),
+        "best_single": rule(*_best_single(moments)),
+        "inverse_variance": rule(weights, assumed + riskless),
+        "variance_only": solved(
+            sum_to_one(moments.covariance, free, moments.definite) if biased else best, assumed
+        ),
+        "nonnegative": solved(sum_to_one(matrix, simplex, moments.definite), []),
+        "optimal": solved(best, []),
+    }
+    if bounds and bounds != simplex:
+        rules["bounded"] = solved(sum_to_one(matrix, bounds, moments.definite), [])
+
+    subjects: dict[str, list[str]] = {}
+    for name, outcome in rules.items():
+        for note in outcome.notes:
+            subjects.setdefault(note, []).append(name.replace("_", " "))
+    notes = [f"{', '.join(titles).capitalize()}: {note}" for note, titles in subjects.items()]
+    return Comparison(names, MappingProxyType(rules), (*moments.notes, *notes))
+
+
+def _best_single(moments: Moments) -> tuple[Vector, list[str]]:
+    risks = moments.matrix.diagonal()
+    least = min(risks)
+    tied = [name for name, risk in zip(moments.members.names, risks, strict=True) if risk == least]
+    weights = [ZERO] * len(risks)
+    weights[risks.index(least)] = ONE
+    return weights, [f"There is a tie of {listing(tied)}; the first is shown."] if tied[1:] else []
+
+
+def _inverse_variance(moments: Moments) -> tuple[Vector, list[str]]:
+    variances = moments.covariance.diagonal()
+    riskless = [name for name, v in zip(moments.members.names, variances, strict=True) if not v]
+    shares = [ZERO if v else ONE for v in variances] if riskless else [1 / v for v in variances]
+    total = sum(shares, ZERO)
+    notes = (
+        [f"Members of zero variance share all the weight: {listing(riskless)}."] if riskless else []
+    )
+    return [share / total for share in shares], notes

@@ -1,0 +1,190 @@
+"""The optimal weights of a problem, with everything that is known of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from exactweights.errors import listing
+from exactweights.exact.display import sympy_column, sympy_number
+from exactweights.exact.linear import null_space
+from exactweights.exact.matrix import Vector, dot
+from exactweights.exact.sheet import Sheet
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.certificate import certify
+from exactweights.weights.moments import Moments
+from exactweights.weights.noise import undetermined
+from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
+
+if TYPE_CHECKING:
+    import sympy
+
+
+def solve(moments: Moments, bounds: Bounds) -> "Solution":
+    return Solution(moments, sum_to_one(moments.matrix, bounds, moments.definite))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """Optimal weights w. With the `multiplier` L and the `bound_multipliers` m, 2Mw = L1 + m.
+
+    An entry of m is positive only at a lower bound, and negative only at an upper bound.
+    Without bounds m is zero, and L is twice the risk.
+    """
+
+    # These two hold FLINT's numbers, for the layers above. They are not a stable interface.
+    moments: Moments
+    optimum: Optimum
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.moments.members.names
+
+    @cached_property
+    def weights(self) -> "sympy.ImmutableMatrix":
+        """A column of rationals. Of several optima, the one of least Euclidean norm."""
+        return sympy_column(self.optimum.point)
+
+    @property
+    def risk(self) -> "sympy.Rational":
+        return sympy_number(self.optimum.value)
+
+    @property
+    def variance(self) -> "sympy.Rational | None":
+        """w'Cw. None if only M was given."""
+        return sympy_number(self._split["variance"]) if self._split else None
+
+    @property
+    def squared_bias(self) -> "sympy.Rational | None":
+        """(w'b)**2. None if only M was given."""
+        return sympy_number(self._split["squared_bias"]) if self._split else None
+
+    @property
+    def multiplier(self) -> "sympy.Rational":
+        return sympy_number(2 * self.optimum.prices[0])
+
+    @property
+    def bound_multipliers(self) -> "sympy.ImmutableMatrix":
+        return sympy_column([2 * x for x in self.optimum.pressures])
+
+    @property
+    def ridge(self) -> "sympy.Rational":
+        return sympy_number(self.moments.ridge)
+
+    @property
+    def unique(self) -> bool:
+        return self.optimum.other is None
+
+    @property
+    def second_optimum(self) -> "sympy.ImmutableMatrix | None":
+        """Other weights within the bounds that have the same risk. None if there are none."""
+        return None if self.optimum.other is None else sympy_column(self.optimum.other)
+
+    @property
+    def flat_directions(self) -> "tuple[sympy.ImmutableMatrix, ...] | None":
+        """A basis of the v with Mv = 0 and 1'v = 0, which lead to all other optima.
+
+        None with bounds, where the optima are no longer an affine set.
+        """
+        return None if self._flats is None else tuple(map(sympy_column, self._flats))
+
+    @cached_property
+    def undetermined(self) -> tuple[str, ...]:
+        """The members whose weights rest on rounding noise in the input; usually none."""
+        return tuple(self.names[i] for i in undetermined(self.optimum, self.moments.noise))
+
+    @property
+    def fragile(self) -> bool:
+        """Whether the weights, though exact, are not determined by the data."""
+        return bool(self.undetermined)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Whatever was done to the input, or limits the meaning of the answer, in sentences."""
+        return (*self.moments.notes, *fragility_notes(self.undetermined))
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        """The proof, as new plain data for `json.dump` or `exactweights.verify.verify`."""
+        return certify(self.moments, self.optimum)
+
+    def as_json(self) -> dict[str, Any]:
+        """Everything but the certificate, with rationals as strings."""
+        optimum, other = self.optimum, self.optimum.other
+        return {
+            "names": list(self.names),
+            "weights": list(map(str, optimum.point)),
+            "risk": str(optimum.value),
+            **{key: str(self._split[key]) if self._split else None for key in _PARTS},
+            "unique": self.unique,
+            "flat_directions": self._flats and [list(map(str, v)) for v in self._flats],
+            "second_optimum": other and list(map(str, other)),
+            "multiplier": str(2 * optimum.prices[0]),
+            "bound_multipliers": [str(2 * x) for x in optimum.pressures],
+            **optimum.program.bounds.as_json(),
+            "ridge": str(self.moments.ridge),
+            "fragile": self.fragile,
+            "undetermined": list(self.undetermined),
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        return self._sheet().text()
+
+    def _repr_latex_(self) -> str:
+        return self._sheet().latex()
+
+    @cached_property
+    def _split(self) -> dict[str, fmpq]:
+        if self.moments.bias is None:
+            return {}
+        squared_bias = dot(self.moments.bias.entries(), self.optimum.point) ** 2
+        return dict(zip(_PARTS, (self.optimum.value - squared_bias, squared_bias), strict=True))
+
+    @cached_property
+    def _flats(self) -> list[Vector] | None:
+        program = self.optimum.program
+        if program.bounds or self.unique:
+            return None if program.bounds else []
+        basis = null_space(stiffness(program, range(len(self.names))))
+        return [list(map(fmpq, vector)) for vector in basis.values()]
+
+    def _sheet(self) -> Sheet:
+        optimum, bounds = self.optimum, self.optimum.program.bounds
+        held = [
+            "fixed" if bounds.is_fixed(i) else ("", "lower", "upper")[bounds.inward(i, x)]
+            for i, x in enumerate(optimum.point)
+        ]
+        members: dict[str, Any] = {"member": self.names, "weight": optimum.point, "at bound": held}
+        members["multiplier"] = [
+            2 * x if h else "" for x, h in zip(optimum.pressures, held, strict=True)
+        ]
+        verdict = "The optimum is unique."
+        if optimum.other is not None:
+            verdict = "The optimum is not unique: these weights have the least norm."
+            if self._flats and len(self._flats) <= 3:
+                members |= {f"flat direction {k + 1}": v for k, v in enumerate(self._flats)}
+                verdict += " Adding any multiple of a flat direction gives another."
+            else:
+                members["second optimum"] = optimum.other
+                verdict += f" There are {len(self._flats)} flat directions." if self._flats else ""
+        totals = {"risk": optimum.value}
+        totals |= {key.replace("_", " "): value for key, value in self._split.items()}
+        totals["sum-to-one multiplier"] = 2 * optimum.prices[0]
+        return Sheet(
+            [members, {"": list(totals), "value": list(totals.values())}], [verdict, *self.notes]
+        )
+
+
+_PARTS = ("variance", "squared_bias")
+
+
+def fragility_notes(names: tuple[str, ...]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"The weights are not determined by the data: {listing(names, 30)} are linearly dependent "
+        "to within the input's rounding, so their exact weights rest on its last digits. "
+        "Drop a redundant member, or add a ridge."
+    ]
