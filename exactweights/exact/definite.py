@@ -11,13 +11,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import (
     Integers,
-    Matrix,
     block,
     fixed_point,
     from_flint,
@@ -210,11 +209,17 @@ def _rounded_witness(ints: Integers) -> Witness | None:
     balance = [1 << k for k in (exponents.max() - exponents).tolist()]
     lowest = vectors[:, 0] / np.abs(vectors[:, 0]).max()
     sharp = [round(x * 2.0**50) * b for x, b in zip(lowest.tolist(), balance, strict=True)]
-    peak = max(map(abs, sharp)) * (1 if next(x for x in sharp if x) > 0 else -1)
-    roundings = [[round(fmpq(x * top, peak)) for x in sharp] for top in (1, 2, 10, 100, 10**4)]
-    for vector in [*roundings, sharp]:
-        if Matrix(ints).quadratic(list(map(fmpq, vector))) < 0:
-            return Witness(primitive(list(map(int, vector))))
+    return simplest_witness(ints, sharp)
+
+
+def simplest_witness(ints: Integers, vector: list[int]) -> Witness | None:
+    """The coarsest rounding of the vector that has v'Av < 0, if there is one."""
+    largest, matrix = max(map(abs, vector)), to_flint(ints)
+    peak = largest if next(x for x in vector if x) > 0 else -largest
+    for top in (1, 2, *(10**k for k in (1, 2, 4, 7, 10, 14, 20) if 10**k < largest), largest):
+        v = fmpz_mat([[round(fmpq(x * top, peak))] for x in vector])
+        if (v.transpose() * (matrix * v))[0, 0] < 0:
+            return Witness(primitive(list(map(int, v.entries()))))
     return None
 
 

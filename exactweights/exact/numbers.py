@@ -118,17 +118,12 @@ def _power(exponent: int) -> int:
     return int(10**exponent)
 
 
-def read_double(value: float) -> Reading:
-    """A finite double as the shortest decimal that round-trips."""
-    top, bottom, digits = _split_decimal(repr(value))
-    return top, bottom, DOUBLE_NOISE if digits >= 15 else 0.0
-
-
 def _read_float(value: "float | np.floating[Any]", floats: Floats) -> Reading:
-    if not np.isfinite(value):
+    if not (math.isfinite(value) or np.isfinite(value)):  # the first is quick, the second wide
         raise InputError(f"is {value}, not a finite number; replace or remove it")
     if floats == "decimal" and isinstance(value, float):
-        return read_double(float(value))
+        top, bottom, digits = _split_decimal(repr(float(value)))
+        return top, bottom, DOUBLE_NOISE if digits >= 15 else 0.0
     bits = 53 if isinstance(value, float) else int(np.finfo(value.dtype).nmant) + 1
     return _read_binary(*value.as_integer_ratio(), bits, floats, value)
 

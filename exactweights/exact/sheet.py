@@ -36,8 +36,8 @@ class Sheet:
 
     def _cells(self, name: str, cells: Sequence[Cell]) -> list[str]:
         pairs = [(printable(x), "") if isinstance(x, str) else _forms(x) for x in cells]
-        if name in self.narrow or not any(first for first, _ in pairs):
-            return [first or second for first, second in pairs]
+        if name in self.narrow:
+            return [first for first, _ in pairs]
         firsts = _pad([first for first, _ in pairs])
         return [f"{a}  {b}".rstrip() for a, (_, b) in zip(firsts, pairs, strict=True)]
 
@@ -65,9 +65,9 @@ def _used(table: Mapping[str, Sequence[Cell]]) -> list[tuple[str, Sequence[Cell]
 
 
 def _forms(value: fmpq) -> tuple[str, str]:
-    """The fraction if it is small, and the decimal if it adds something."""
+    """A small fraction and its decimal, or else one of them."""
     if not is_small(value):
-        return "", decimal(value)
+        return decimal(value), ""
     return str(value), "" if value.q == 1 else decimal(value)
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactweights.errors import InputError, listing, quote
+from exactweights.exact.doubles import read_doubles
 from exactweights.exact.matrix import Matrix
-from exactweights.exact.numbers import Floats, Reading, read_double, read_number
+from exactweights.exact.numbers import Floats, Reading, read_number
 
 MAX_BITS = 2**34  # of a whole matrix over one denominator: 2 GiB
+AT_ONCE_FROM = 100  # cells; fewer doubles are quicker to read one by one
 
 Labels = tuple[str, ...]
 
@@ -28,8 +30,11 @@ class Table:
     lines: tuple[int, ...] | None = None  # in a file: the line of each row,
     positions: tuple[int, ...] | None = None  # and the position of each column
     is_vector: bool = False
+    given: NDArray[np.bool_] | None = None  # in a triangle: the cells that are not mirror images
 
     def place(self, i: int, j: int) -> str:
+        if self.given is not None and not self.given[i, j]:
+            i, j = j, i
         if self.lines and self.positions:
             column = quote(self.columns[j]) if self.columns else self.positions[j]
             return f"the cell at line {self.lines[i]}, column {column}"
@@ -46,6 +51,7 @@ class Table:
         return replace(
             self,
             cells=self.cells.take(down, axis=0).take(across, axis=1),
+            given=None if self.given is None else self.given[np.ix_(down, across)],
             rows=_pick(self.rows, down),
             lines=_pick(self.lines, down),
             columns=_pick(self.columns, across),
@@ -55,13 +61,9 @@ class Table:
     def read(self, floats: Floats) -> tuple[Matrix, float]:
         """The exact matrix, and the largest noise of its entries."""
         cells = self.cells
-        if cells.dtype == np.float64 and floats == "decimal" and np.isfinite(cells).all():
-            values = cells.ravel().tolist()
-            known = {x: read_double(x) for x in set(values)}  # symmetry halves the work
-            readings = [known[x] for x in values]
-        else:
-            readings = self._read_each(floats)
-        tops, bottoms, noises = zip(*readings, strict=True)
+        if cells.dtype == np.float64 and cells.size >= AT_ONCE_FROM and np.isfinite(cells).all():
+            return read_doubles(cells, floats)
+        tops, bottoms, noises = zip(*self._read_each(floats), strict=True)
         common, distinct = 1, set(bottoms)
         for bottom in distinct:
             common = math.lcm(common, bottom)
@@ -78,9 +80,13 @@ class Table:
         readings: list[Reading] = []
         # `tolist` would turn a float32 into a double, and so change its shortest decimal.
         flat = self.cells.ravel()
+        texts: dict[str, Reading] = {}  # symmetry halves the work
         try:
             for cell in flat if flat.dtype.kind in "fmM" else flat.tolist():
-                readings.append(read_number(cell, floats))
+                if type(cell) is not str:
+                    readings.append(read_number(cell, floats))
+                else:
+                    readings.append(texts.get(cell) or texts.setdefault(cell, read_number(cell)))
         except InputError as error:
             place = self.place(*divmod(len(readings), self.cells.shape[1]))
             raise InputError(f"{place} {error}") from None
@@ -121,10 +127,13 @@ def as_table(data: Any, name: str) -> Table:
 
 
 def grid(rows: Sequence[Sequence[Any]]) -> NDArray[Any]:
-    """The rows as an object array, each cell left as it is."""
+    """The rows as an array, with no cell converted to another kind of number."""
     width = max(map(len, rows), default=0)
     cells = (cell for row in rows for cell in (*row, *[None] * (width - len(row))))
-    return np.fromiter(cells, dtype=object).reshape(len(rows), width)
+    flat = np.fromiter(cells, dtype=object)
+    if set(map(type, flat)) <= {float, np.float64}:  # these can be read all at once
+        flat = flat.astype(np.float64)
+    return flat.reshape(len(rows), width)
 
 
 def _items(data: Any, name: str, wanted: str) -> list[Any]:
@@ -177,10 +186,11 @@ def as_square(data: Any, name: str) -> Table:
     table = as_table(data, name)
     height, width = table.cells.shape
     if height != width:
+        lines = f" (lines {table.lines[0]} to {table.lines[-1]})" if table.lines else ""
         raise InputError(
-            f"{table.name} must be square, but it has {height} rows and {width} columns. If the "
-            "rows are observations, say so with --as residuals, --as samples or --actual COLUMN "
-            "(in Python: from_residuals, from_samples or from_predictions)"
+            f"{table.name} must be square, but it has {height} rows{lines} and {width} columns "
+            "of numbers. If the rows are observations, say so with --as residuals, --as samples "
+            "or --actual COLUMN (in Python: from_residuals, from_samples or from_predictions)"
         )
     if table.rows and table.columns and table.rows != table.columns:
         folded = {label.casefold() for label in table.rows}
@@ -203,7 +213,7 @@ def _mirrored(table: Table) -> Table:
         given = np.tri(size, dtype=bool).T
     else:
         return table
-    return replace(table, cells=np.where(given, cells, cells.T))
+    return replace(table, cells=np.where(given, cells, cells.T), given=given)
 
 
 def locate(wanted: Sequence[str], labels: Sequence[str], where: str) -> list[int]:

@@ -41,7 +41,7 @@ def split(text: str) -> tuple[list[Row], str]:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]

@@ -1,12 +1,11 @@
 """Reading and writing whole files safely."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import charset_normalizer
 
 from exactweights.errors import InputError
 
@@ -35,11 +34,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings).best()
-    if match is None:
+    from bs4.dammit import UnicodeDammit  # slow to import, and `verify` reads only bytes
+
+    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")
-    return str(match)
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

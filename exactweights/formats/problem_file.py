@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import tomllib
 from typing import Any
 
@@ -23,9 +24,11 @@ def parse(text: str, language: str) -> dict[str, Any]:
     except InputError:
         raise
     except ValueError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = f" in {quote(text.split(chr(10))[int(number[1]) - 1].strip())}" if number else ""
         raise InputError(
-            f'this is not valid {language}: {error}. Fractions need quotes, as in "1/3", and '
-            "decimals need a point with a digit on each side"
+            f"this is not valid {language}: {error}{line}; correct it there "
+            '(numbers are written as 0.5, 1e-3 or, in quotes, "1/3")'
         ) from None
     except RecursionError:
         raise InputError("the lists are nested too deeply; a matrix is a list of rows") from None

@@ -8,9 +8,9 @@ import numpy as np
 from flint import fmpq
 
 from exactweights.errors import InputError, NotPositiveSemidefiniteError
-from exactweights.exact.definite import Proof, Witness, decide
+from exactweights.exact.definite import Proof, Witness, decide, simplest_witness
 from exactweights.exact.display import brief
-from exactweights.exact.matrix import ZERO, Matrix
+from exactweights.exact.matrix import ZERO, Matrix, dot
 from exactweights.exact.numbers import Floats, to_rational
 from exactweights.exact.tables import Table
 from exactweights.progress import announce
@@ -76,7 +76,7 @@ def semidefinite(matrix: Matrix, name: str, level: float, ridge: fmpq | None) ->
             raise _refusal(matrix.shifted(amount), _with_ridge(name, amount), level, outcome)
         # The witness refutes every ridge below this, so the first that works is the least.
         vector = list(map(fmpq, outcome.vector))
-        amount = _power_of_ten_from(-matrix.quadratic(vector) / sum(x * x for x in outcome.vector))
+        amount = _power_of_ten_from(-matrix.quadratic(vector) / dot(vector, vector))
 
 
 def _with_ridge(name: str, amount: fmpq) -> str:
@@ -95,7 +95,7 @@ def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> Input
     if level:
         allowance = fmpq(*level.as_integer_ratio()) * len(matrix)
         outcome = decide(
-            (matrix + Matrix.diagonal_of([allowance * x for x in matrix.diagonal()])).ints
+            (matrix + Matrix.diagonal_of([allowance * abs(x) for x in matrix.diagonal()])).ints
         )
         if isinstance(outcome, Proof):
             remedy = (
@@ -103,20 +103,19 @@ def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> Input
                 "floats from fewer rows than columns. Pass the data instead, with --as samples or "
                 f"--as residuals (in Python: from_samples or from_residuals), or add {_RIDGE}."
             )
-        elif matrix.quadratic(list(map(fmpq, outcome.vector))) < 0:
-            witness = outcome
+        else:
+            witness = outcome  # beyond any rounding
+    witness = simplest_witness(matrix.ints, witness.vector) or witness
     vector = list(map(fmpq, witness.vector))
-    value = matrix.quadratic(vector)
-    shown = f"v = ({', '.join(map(str, vector))})" if len(vector) <= 1000 else ""
-    if not 0 < len(shown) <= 240:
-        used = [i + 1 for i, x in enumerate(vector) if x]
-        shown = (
-            f"a vector v with {len(used)} nonzero entries, in positions {used[0]} to {used[-1]} "
-            "(the error's `witness` in Python or JSON),"
+    value, shown = matrix.quadratic(vector), ", ".join(map(str, vector))
+    found = f"v = ({shown}) gives v'Mv = {brief(value)}"
+    if len(shown) > 800:
+        found = (
+            f"a long vector v gives v'Mv / v'v = {brief(value / dot(vector, vector))} "
+            "(--format json prints v; in Python it is the error's `witness`)"
         )
     return NotPositiveSemidefiniteError(
-        f"{name} is not positive semidefinite: {shown} gives the negative risk {brief(value)}. "
-        + remedy,
+        f"{name} is not positive semidefinite, so it is no covariance: {found}. {remedy}",
         tuple(witness.vector),
         Fraction(int(value.p), int(value.q)),
     )

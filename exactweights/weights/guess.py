@@ -95,13 +95,13 @@ class _Model:
         while True:
             target, pressure = self._face(x, free)
             clipped = target.clip(self.lower, self.upper)
-            stray = clipped != target
+            stray = np.abs(clipped - target) > SLACK * np.abs(x).max()
             if not stray.any():
-                return target, free, pressure
+                return clipped, free, pressure
             if not bold:
                 lengths = np.ones(len(x))
                 lengths[stray] = (clipped - x)[stray] / (target - x)[stray]
-                stray &= lengths <= lengths.min()
+                stray = np.arange(len(x)) == np.where(stray, lengths, 2).argmin()
                 moved = (x + lengths.min() * (target - x)).clip(self.lower, self.upper)
                 clipped = np.where(stray, clipped, moved)
             x, free = clipped, free & ~stray
