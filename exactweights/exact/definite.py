@@ -9,6 +9,7 @@ Floats propose T, G and v. When they fail, fraction-free elimination finds T wit
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from flint import fmpq, fmpz_mat
@@ -90,12 +91,7 @@ def _by_elimination(ints: Integers) -> Proof | Witness:
             for j in (*range(i, size + k + 1), size + i):  # the rest is symmetric, or zero
                 below[j] = (pivot * below[j] - lead * row[j]) // previous
         previous = pivot
-
-    def evidence() -> Evidence:
-        columns = [primitive(row[size:]) for row in rows]
-        return Evidence(_trimmed(columns), fmpq(1), [[] for _ in rows])
-
-    return Proof(definite, evidence)
+    return Proof(definite, partial(_eliminated, rows))
 
 
 def _by_floats(ints: Integers) -> Proof | Witness | None:
@@ -111,16 +107,7 @@ def _by_floats(ints: Integers) -> Proof | Witness | None:
         return Witness(_spread(outcome.vector, kept, size))
     if outcome is None or not null:
         return outcome
-
-    def evidence() -> Evidence:
-        inner, columns = outcome.evidence(), dict(null)
-        factor: Rows = [[] for _ in range(size)]
-        for k, (column, row) in enumerate(zip(inner.basis, inner.factor, strict=True)):
-            columns[kept[k]] = _spread(column, kept[k + 1 - len(column) : k + 1], size)
-            factor[kept[k]] = row
-        return Evidence(_trimmed([columns[j] for j in range(size)]), inner.scale, factor)
-
-    return Proof(False, evidence)
+    return Proof(False, partial(_with_null_vectors, outcome, kept, null))
 
 
 def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
@@ -134,7 +121,7 @@ def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
     factor = _dominant_factor(grid)
     if factor is not None:
         scale = fmpq(2) ** (GRID + 2 * FINE - 2 * highest)
-        return Proof(True, lambda: Evidence([[x] for x in balance], scale, _lower_rows(factor)))
+        return Proof(True, partial(_factored, balance, scale, factor))
     lower = _cholesky(grid, 8.0 * len(ints))
     if lower is None:
         return _rounded_witness(ints)
@@ -149,17 +136,7 @@ def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
     outcome = _prove_definite(improved, rounds - 1)
     if isinstance(outcome, Witness):
         return Witness(primitive((change @ np.array(outcome.vector, dtype=object)).tolist()))
-    if outcome is None:
-        return None
-
-    def evidence() -> Evidence:
-        inner, later = outcome.evidence(), identity(len(ints))
-        for j, column in enumerate(inner.basis):
-            later[j + 1 - len(column) : j + 1, j] = column
-        basis = from_flint(step * to_flint(later))
-        return Evidence(_trimmed(basis.T.tolist()), inner.scale, inner.factor)
-
-    return Proof(True, evidence)
+    return outcome and Proof(True, partial(_after_change, outcome, change))
 
 
 def _cholesky(grid: NDArray[np.float64], shift: float) -> NDArray[np.float64] | None:
@@ -223,6 +200,35 @@ def simplest_witness(ints: Integers, vector: list[int]) -> Witness | None:
     return None
 
 
+def _eliminated(rows: Rows) -> Evidence:
+    columns = [primitive(row[len(rows) :]) for row in rows]
+    return Evidence(_trimmed(columns), fmpq(1), [[] for _ in rows])
+
+
+def _factored(balance: Integers, scale: fmpq, factor: NDArray[np.int64]) -> Evidence:
+    rows = [row[: i + 1] for i, row in enumerate(factor.tolist())]
+    return Evidence([[x] for x in balance], scale, rows)
+
+
+def _after_change(proof: Proof, change: Integers) -> Evidence:
+    """The evidence for A, from a proof for change' A change."""
+    inner, later = proof.evidence(), identity(len(change))
+    for j, column in enumerate(inner.basis):
+        later[j + 1 - len(column) : j + 1, j] = column
+    basis = from_flint(to_flint(change) * to_flint(later))
+    return Evidence(_trimmed(basis.T.tolist()), inner.scale, inner.factor)
+
+
+def _with_null_vectors(proof: Proof, kept: list[int], null: dict[int, list[int]]) -> Evidence:
+    """The evidence for A, from its null vectors and a proof for the rows that they leave."""
+    inner, columns, size = proof.evidence(), dict(null), len(kept) + len(null)
+    factor: Rows = [[] for _ in range(size)]
+    for k, (column, row) in enumerate(zip(inner.basis, inner.factor, strict=True)):
+        columns[kept[k]] = _spread(column, kept[k + 1 - len(column) : k + 1], size)
+        factor[kept[k]] = row
+    return Evidence(_trimmed([columns[j] for j in range(size)]), inner.scale, factor)
+
+
 def _spread(values: list[int], places: list[int], size: int) -> list[int]:
     vector = [0] * size
     for place, value in zip(places, values, strict=True):
@@ -233,7 +239,3 @@ def _spread(values: list[int], places: list[int], size: int) -> list[int]:
 def _trimmed(columns: Rows) -> Rows:
     starts = (next(i for i, x in enumerate(column) if x) for column in columns)
     return [columns[j][start : j + 1] for j, start in enumerate(starts)]
-
-
-def _lower_rows(matrix: NDArray[np.int64]) -> Rows:
-    return [row[: i + 1] for i, row in enumerate(matrix.tolist())]

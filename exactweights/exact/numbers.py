@@ -43,7 +43,7 @@ def read_number(value: Any, floats: Floats = "decimal") -> Reading:
     """
     if isinstance(value, str):
         return _read_text(value)
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, bool | np.bool_ | np.timedelta64):
         raise InputError(f"is {value}, not a number; {_EXAMPLES}")
     if isinstance(value, float | np.floating):
         return _read_float(value, floats)

@@ -22,9 +22,9 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _SPELLINGS = {
     mark: re.compile(
-        rf"(\D?)([1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d*)(?:[{sign}](\d*))?([eE]\S+|\s*%)?"
+        rf"([-+\u2212]?)([1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d*)(?:{tail})?([eE]\S+|\s*%)?"
     )
-    for mark, sign, group in (("point", ".", ","), ("comma", ",", "."))
+    for mark, tail, group in (("point", r"\.(\d*)", ","), ("comma", r",(\d+)", "."))
 }
 
 
@@ -75,8 +75,6 @@ def _respell(cell: str, mark: str) -> str | None:
     if match is None:
         return cell if "/" in cell and looks_numeric(cell) else None
     sign, whole, fraction, suffix = match.groups()
-    if sign in (".", ","):  # a number that starts with its mark
-        return _respell("0" + cell, mark)
     plain = sign + re.sub(r"\D", "", whole) + ("" if fraction is None else f".{fraction}")
     return plain + (suffix or "") if looks_numeric(plain + (suffix or "")) else None
 

@@ -1,5 +1,6 @@
 """The public face of a problem."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import sympy
 
 
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Problem:
     """Minimise the risk w'Mw over weights w that sum to one, where M = E[ee'] for errors e.
 
@@ -32,15 +34,17 @@ class Problem:
     ([2/3, 1/3], 0, True)
     """
 
+    moments: Moments  # in FLINT's numbers, for the layers above; not a stable interface
+
     def __init__(
         self, M: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> None:
-        self._moments = moments.from_second_moment(M, names, floats, ridge)
+        object.__setattr__(self, "moments", moments.from_second_moment(M, names, floats, ridge))
 
     @classmethod
     def _of(cls, checked: Moments) -> "Problem":
         problem = object.__new__(cls)
-        problem._moments = checked
+        object.__setattr__(problem, "moments", checked)
         return problem
 
     @classmethod
@@ -98,37 +102,32 @@ class Problem:
         return cls._of(moments.from_samples(X, names, floats, ridge))
 
     @property
-    def moments(self) -> Moments:
-        """The problem in FLINT's numbers, for the layers above. Not a stable interface."""
-        return self._moments
-
-    @property
     def names(self) -> tuple[str, ...]:
-        return self._moments.members.names
+        return self.moments.members.names
 
     @cached_property
     def matrix(self) -> "sympy.ImmutableMatrix":
         """M, with any ridge added."""
-        return sympy_matrix(self._moments.matrix)
+        return sympy_matrix(self.moments.matrix)
 
     @cached_property
     def covariance(self) -> "sympy.ImmutableMatrix | None":
         """C, with any ridge added. None if only M was given."""
-        return None if self._moments.bias is None else sympy_matrix(self._moments.covariance)
+        return None if self.moments.bias is None else sympy_matrix(self.moments.covariance)
 
     @property
     def bias(self) -> "sympy.ImmutableMatrix | None":
         """The column b. None if only M was given."""
-        return None if self._moments.bias is None else sympy_matrix(self._moments.bias)
+        return None if self.moments.bias is None else sympy_matrix(self.moments.bias)
 
     @property
     def ridge(self) -> "sympy.Rational":
-        return sympy_number(self._moments.ridge)
+        return sympy_number(self.moments.ridge)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Whatever was done to the input, in sentences."""
-        return self._moments.notes
+        return self.moments.notes
 
     def solve(self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None) -> Solution:
         """The optimal weights; of several optima, the one of least Euclidean norm.
@@ -138,12 +137,12 @@ class Problem:
         >>> list(Problem([[4, 6], [6, 10]]).solve(nonnegative=True, upper="3/4").weights)
         [3/4, 1/4]
         """
-        return solve(self._moments, self._moments.members.bounds(nonnegative, lower, upper))
+        return solve(self.moments, self.moments.members.bounds(nonnegative, lower, upper))
 
     def risk(self, weights: Any) -> "sympy.Rational":
         """w'Mw. This is the ensemble's mean squared error when the weights sum to one."""
-        column, _ = self._moments.members.vector(weights, "weights")
-        return sympy_number(self._moments.matrix.quadratic(column.entries()))
+        column, _ = self.moments.members.vector(weights, "weights")
+        return sympy_number(self.moments.matrix.quadratic(column.entries()))
 
     def compare(
         self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
@@ -153,10 +152,10 @@ class Problem:
         >>> Problem([[1, 0], [0, 4]]).compare()["equal"].excess
         9/20
         """
-        return compare(self._moments, self._moments.members.bounds(nonnegative, lower, upper))
+        return compare(self.moments, self.moments.members.bounds(nonnegative, lower, upper))
 
     def __repr__(self) -> str:
         return f"<Problem with {len(self.names)} members: {listing(self.names)}>"
 
     def _repr_latex_(self) -> str | None:
-        return f"$M = {latex_matrix(self._moments.matrix)}$" if len(self.names) <= 12 else None
+        return f"$M = {latex_matrix(self.moments.matrix)}$" if len(self.names) <= 12 else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -62,17 +61,17 @@ class Comparison(Mapping[str, Rule]):
     """The rules, by name."""
 
     names: tuple[str, ...]
-    rules: Mapping[str, Rule]
+    _rules: Mapping[str, Rule]
     notes: tuple[str, ...]
 
     def __getitem__(self, name: str) -> Rule:
-        return self.rules[name]
+        return self._rules[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.rules)
+        return iter(self._rules)
 
     def __len__(self) -> int:
-        return len(self.rules)
+        return len(self._rules)
 
     def as_json(self) -> dict[str, Any]:
         rules = {name: rule.as_json() for name, rule in self.items()}
@@ -135,7 +134,7 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
         for note in outcome.notes:
             subjects.setdefault(note, []).append(name.replace("_", " "))
     notes = [f"{', '.join(titles).capitalize()}: {note}" for note, titles in subjects.items()]
-    return Comparison(names, MappingProxyType(rules), (*moments.notes, *notes))
+    return Comparison(names, rules, (*moments.notes, *notes))
 
 
 def _best_single(moments: Moments) -> tuple[Vector, list[str]]:
