@@ -24,7 +24,7 @@ def read_doubles(array: Reals, floats: Floats) -> tuple[Matrix, float]:
         base, digits, places = 2, np.ldexp(fractions, 53).astype(np.int64), 53 - exponents
     else:
         base, (digits, places) = 10, _shortest_decimals(array)
-    for count in (32, 16, 8, 4, 2, 1)[base == 10 :]:  # strip trailing zeros
+    for count in (16, 16, 16, 8, 4, 2, 1):  # strip up to 63 trailing zeros
         ends = digits % base**count == 0
         digits, places = np.where(ends, digits // base**count, digits), places - count * ends
     most = int(places.max(where=digits != 0, initial=0))
@@ -76,6 +76,7 @@ def _powers_of_ten() -> Reals:
 
 def _exact_product(a: Reals, b: Reals) -> tuple[Reals, Reals]:
     """The rounded product and its exact error, by Dekker's splitting into 26-bit halves."""
-    a1, b1 = (t - (t - x) for x in (a, b) for t in [x * (2.0**27 + 1)])
+    wide_a, wide_b = a * (2.0**27 + 1), b * (2.0**27 + 1)
+    a1, b1 = wide_a - (wide_a - a), wide_b - (wide_b - b)
     a2, b2, product = a - a1, b - b1, a * b
     return product, a2 * b2 - (((product - a1 * b1) - a2 * b1) - a1 * b2)

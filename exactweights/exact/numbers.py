@@ -72,7 +72,9 @@ def looks_numeric(text: str) -> bool:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    return _NUMBER.fullmatch(text.strip().lower().replace("\N{MINUS SIGN}", "-"))
+    return _NUMBER.fullmatch(
+        text.strip().lower().replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    )
 
 
 def _read_text(text: str) -> Reading:

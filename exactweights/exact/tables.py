@@ -115,12 +115,15 @@ def as_table(data: Any, name: str) -> Table:
         table = data
     elif type(data) is np.ndarray and data.ndim == 2:
         table = Table(name, data)
-    elif hasattr(data, "columns") and hasattr(data, "dtypes"):
+    elif _is_frame(data):
         table = _from_frame(data, name)
     else:
         rows = _items(data, name, "a matrix: give a list of rows, such as [[1, 0], [0, 4]]")
+        headers = {_labels(getattr(row, "index", None)) for row in rows} - {None}
+        if len(headers) > 1:
+            raise InputError(f"the rows of {name} have different labels; give a data frame")
         rows = [_items(row, f"{name}[{i}]", "a row: give a list") for i, row in enumerate(rows)]
-        table = Table(name, grid(rows))
+        table = Table(name, grid(rows), next(iter(headers), None))
     if table.cells.size == 0:
         raise InputError(f"{table.name} is empty; give at least one row and one column")
     return table
@@ -146,18 +149,29 @@ def _items(data: Any, name: str, wanted: str) -> list[Any]:
     return list(np.asarray(data) if isinstance(data, np.matrix) else data)
 
 
+def _is_frame(data: Any) -> bool:
+    return hasattr(type(data), "columns") and isinstance(data, Iterable)
+
+
 def _from_frame(frame: Any, name: str) -> Table:
     # Column by column: a whole frame would be cast to one type, and lose digits.
     series = [s for _, s in frame.items()] if hasattr(frame, "iloc") else list(frame)
-    cells = grid([_items(column, name, "a column") for column in series]).T
+    columns = [_items(column, name, "a column") for column in series]
+    cells = grid(columns).T
+    missing = cells != cells if cells.dtype == np.float64 else np.zeros(cells.shape, dtype=bool)
+    if missing.any():  # NaN is how a frame leaves a cell empty
+        cells = cells.astype(object)
+        cells[missing] = None
     return Table(name, cells, _labels(frame.columns), _labels(getattr(frame, "index", None)))
 
 
 def _labels(index: Any) -> Labels | None:
-    """A frame's labels, unless they merely count from zero."""
-    if index is None or callable(index) or list(index) == list(range(len(index))):
-        return None
-    return tuple(map(str, index))
+    return None if index is None or callable(index) else tuple(map(str, index))
+
+
+def counting(size: int) -> Labels:
+    """The labels that pandas gives to what has none."""
+    return tuple(map(str, range(size)))
 
 
 def as_column(data: Any, name: str) -> Table:
@@ -167,7 +181,7 @@ def as_column(data: Any, name: str) -> Table:
     labels: Labels | None
     if isinstance(data, Mapping):
         items, labels = list(data.values()), tuple(map(str, data))
-    elif hasattr(data, "columns") and hasattr(data, "dtypes"):
+    elif _is_frame(data):
         table = _from_frame(data, name)
         items, labels = table.cells.tolist(), table.rows if len(table.cells) > 1 else table.columns
     else:
@@ -192,11 +206,12 @@ def as_square(data: Any, name: str) -> Table:
             "of numbers. If the rows are observations, say so with --as residuals, --as samples "
             "or --actual COLUMN (in Python: from_residuals, from_samples or from_predictions)"
         )
-    if table.rows and table.columns and table.rows != table.columns:
-        folded = {label.casefold() for label in table.rows}
-        if folded & {label.casefold() for label in table.columns}:
-            table = table.take(rows=locate(table.columns, table.rows, f"the rows of {table.name}"))
-    table = replace(table, columns=table.columns or table.rows)
+    rows, columns = table.rows or (), table.columns or ()
+    if {label.casefold() for label in rows}.isdisjoint(label.casefold() for label in columns):
+        if rows and columns in ((), counting(width)):
+            table = replace(table, columns=rows)
+    elif rows != columns and (rows != counting(height) or set(rows) == set(columns)):
+        table = table.take(rows=locate(columns, rows, f"the rows of {table.name}"))
     return _mirrored(table) if table.cells.dtype.kind in "OU" and height > 1 else table
 
 
@@ -207,8 +222,10 @@ def _mirrored(table: Table) -> Table:
         given = np.tri(size, dtype=bool)
     elif all(is_blank(cell) for i, row in enumerate(rows) for cell in row[:i]):
         given = np.tri(size, dtype=bool).T
-    elif all(is_blank(c) == (i + j >= size) for i, r in enumerate(rows) for j, c in enumerate(r)):
-        # An upper triangle, pushed to the left.
+    elif size > 2 and all(
+        is_blank(c) == (i + j >= size) for i, r in enumerate(rows) for j, c in enumerate(r)
+    ):
+        # An upper triangle, pushed to the left. With two rows that is just one missing cell.
         cells = grid([[None] * i + row[: size - i] for i, row in enumerate(rows)])
         given = np.tri(size, dtype=bool).T
     else:

@@ -22,21 +22,36 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _SPELLINGS = {
     mark: re.compile(
-        rf"([-+\u2212]?)([1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d*)(?:{tail})?([eE]\S+|\s*%)?"
+        rf"([-+\u2212\u2013]?)([1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d*)(?:{tail})?([eE]\S+|\s*%)?"
     )
     for mark, tail, group in (("point", r"\.(\d*)", ","), ("comma", r",(\d+)", "."))
 }
+_MISSING = re.compile(r"[-.?]|#?n/?a|[-+]?(nan|inf|infinity)|null|none|#\S+[!?]", re.IGNORECASE)
+_DRESS = re.compile(r"[$€£¥()\[\]]|\b(usd|eur|gbp|chf)\b|(?<=\d)(-|d[-+]\d+)$|^'", re.IGNORECASE)
+_RULE = re.compile(r":?--+:?|:-:?|-:")  # under the header of a Markdown table
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: list[str]  # stripped, and without trailing blanks
+    comment: bool  # it began with "# ", as a header from numpy.savetxt does
+
+    @property
+    def filled(self) -> list[str]:
+        return list(filter(None, self.cells))
+
+    def at(self, j: int) -> str:
+        return self.cells[j] if j < len(self.cells) else ""
 
 
-def split(text: str) -> tuple[list[Row], str]:
+def split(text: str, mark: Mark | None) -> tuple[list[Row], str]:
     """The rows that are not blank, and the separator."""
-    separator = max(SEPARATORS, key=lambda candidate: _score(text, candidate))
+    # A comma can be both decimal mark and separator only if the numbers are quoted.
+    candidates = [
+        s for s in SEPARATORS if s != "," or mark != "comma" or re.search(r'"\S*\d,\d', text)
+    ]
+    separator = max(candidates, key=lambda candidate: _score(text, candidate))
     return list(_rows(text, separator)), separator
 
 
@@ -45,10 +60,14 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
+            if separator == " " and cells and cells[0] in ("#", "%"):
+                comment, cells = True, cells[1:]
+            elif comment := bool(cells) and cells[0].startswith(("# ", "% ")):
+                cells[0] = cells[0][2:].strip()
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
-                yield Row(reader.line_num, cells)
+            if not all(map(_RULE.fullmatch, filter(None, cells))):
+                yield Row(reader.line_num, cells, comment)
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quote") from None
 
@@ -57,9 +76,10 @@ def _score(text: str, separator: str) -> tuple[int, int]:
     """How many numbers the separator yields in rows that it splits cleanly, and in all."""
     clean = total = 0
     for row in islice(_rows(text[:50_000], separator), 50):
-        numbers = [is_number(cell) for cell in row.cells if cell]
+        numbers = list(map(is_number, row.filled))
         # A wrong separator leaves the right one inside some cell, between digits.
-        torn = any(re.search(r"\d\s*[\t;|]\s*\S|\S[\t;|]\s*-?\d", cell) for cell in row.cells)
+        spaced = r"|\d +-?\d+$" if separator == "," else ""
+        torn = any(re.search(rf"\d\s*[\t;|]\s*\S|\S[\t;|]\s*-?\d{spaced}", c) for c in row.cells)
         clean, total = clean + (0 if torn else sum(numbers)), total + sum(numbers)
     return clean, total
 
@@ -67,6 +87,12 @@ def _score(text: str, separator: str) -> tuple[int, int]:
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
     return looks_numeric(cell) or any(_respell(cell, mark) for mark in _SPELLINGS)
+
+
+def is_text(cell: str) -> bool:
+    """Whether the cell is neither a number, however dressed, nor the mark of a missing one."""
+    numeric = is_number(cell) or is_number(_DRESS.sub("", cell).strip())
+    return bool(cell) and not numeric and not _MISSING.fullmatch(cell)
 
 
 def _respell(cell: str, mark: str) -> str | None:

@@ -36,7 +36,10 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     from bs4.dammit import UnicodeDammit  # slow to import, and `verify` reads only bytes
 
-    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    content = read_bytes(path)
+    if len(content) <= 3 and not content.strip(b" \r\n\xef\xbb\xbf\xff\xfe"):  # at most a mark
+        raise InputError("the file is empty; put a table or a problem in it")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")
     return re.sub(r"\r\n?", "\n", text)

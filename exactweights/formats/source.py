@@ -33,6 +33,12 @@ class Options:
 
 
 def load(path: Path, options: Options) -> tuple[Moments, Bounds]:
+    for given in (options.lower, options.upper):
+        if options.decimal == "comma" and re.fullmatch(r"-?\d+,\d+", ",".join(given or ())):
+            raise InputError(
+                f"the bound {','.join(given or ())} could be one number or two; options take a "
+                "decimal point, as in 0.6 or 0.0,6.0"
+            )
     with about(path):
         text = read_text(path)
         language = _language(path, text)
@@ -98,7 +104,7 @@ def _from_table(text: str, options: Options) -> Moments:
     if options.actual is not None and options.kind is not None:
         raise InputError("--actual says that the table holds predictions; leave out --as")
     square = options.actual is None and options.kind in (None, "matrix")
-    rows, separator = delimited.split(text)
+    rows, separator = delimited.split(text, options.decimal)
     found = layout.arrange(rows, options.header, square)
     table = delimited.with_decimal_points(found.table, separator, options.decimal)
     table = as_square(table, table.name) if square else table

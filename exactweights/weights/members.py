@@ -5,13 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from exactweights.errors import InputError, quote
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix
 from exactweights.exact.numbers import Floats, to_rational
-from exactweights.exact.tables import Labels, Table, as_column, is_blank, is_collection, locate
+from exactweights.exact.tables import (
+    Labels,
+    Table,
+    as_column,
+    counting,
+    is_blank,
+    is_collection,
+    locate,
+)
 from exactweights.weights.bounds import Bounds, Limits
 
 MAX_MEMBERS = 5_000
@@ -67,22 +76,42 @@ class Members:
                 f"{name} has {len(table.cells)} entries, but there are {len(self)} members; "
                 "give one for each"
             )
-        unnamed = self.labels is None and self.names == default_names(len(self))
-        if table.rows is None or (unnamed and not isinstance(data, Mapping)):
+        if table.rows is None:
             return table
-        places = self._locate(table.rows, name)
+        keys, numbers, series = table.rows, counting(len(self)), not isinstance(data, Mapping)
+        unnamed = self.labels in (None, numbers) and self.names in (
+            default_names(len(self)),
+            numbers,
+        )
+        if set(keys) == set(numbers) and set(numbers) not in (
+            set(self.names),
+            set(self.labels or ()),
+        ):
+            places = list(map(int, keys))  # labels that can only be positions
+        elif series and unnamed and set(keys) != set(self.names):
+            return table  # there is nothing to match the labels with
+        else:
+            places = self._locate(keys, name)
         return table.take(rows=sorted(range(len(self)), key=places.__getitem__))
 
     def vector(self, data: Any, name: str) -> tuple[Matrix, float]:
         return self.column(data, name).read(self.floats)
 
     def _locate(self, keys: Labels, name: str) -> list[int]:
-        known = self.labels if self.labels and set(keys) <= set(self.labels) else self.names
-        return locate(keys, known, f"the members' names in {name}")
+        where = f"the members' names in {name}"
+        if not (self.labels and set(keys) <= set(self.labels)):
+            return locate(keys, self.names, where)
+        places = locate(keys, self.labels, where)
+        if set(keys) <= set(self.names) and places != locate(keys, self.names, where):
+            raise InputError(
+                f"the labels of {name} mean one member in the table and another in names=; "
+                "give a plain list, or reorder the table instead of renaming it"
+            )
+        return places
 
     def bounds(self, nonnegative: Any, lower: Any, upper: Any) -> Bounds:
         """Bounds that leave room for weights that sum to one."""
-        if is_collection(nonnegative) or nonnegative not in (True, False):
+        if not isinstance(nonnegative, bool | np.bool_):
             raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
         low, high = self._limits(lower, "lower", "-"), self._limits(upper, "upper", "+")
         if nonnegative:
@@ -116,10 +145,9 @@ class Members:
         try:
             return to_rational(value, name, self.floats)
         except InputError:
-            text = str(value).strip().lower()
-            if text.removeprefix(sign) in ("inf", "infinity", "oo") and (text[0] == "-") == (
-                sign == "-"
-            ):
+            spellings = ("inf", "infinity", "oo")
+            open_ended = {sign + s for s in spellings} | set(spellings if sign == "+" else ())
+            if str(value).strip().lower() in open_ended:
                 return None
             raise
 

@@ -79,10 +79,10 @@ def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: 
             f"actual has {len(outcomes.cells)} entries, but {table.name} has {len(table.cells)} "
             "rows; give one for each row, with the members in columns"
         )
-    if hasattr(data, "iloc") and hasattr(actual, "iloc") and not data.index.equals(actual.index):
+    if table.rows and outcomes.rows and table.rows != outcomes.rows:
         raise InputError(
             f"{table.name} and actual have different row labels; align them, or pass "
-            "actual.to_numpy() to pair the rows by position"
+            "actual as a plain list to pair the rows by position"
         )
     members, predictions, level = _observations(table, names, floats)
     truth, truth_level = outcomes.read(floats)

@@ -2,8 +2,11 @@ import json
 from fractions import Fraction as F
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests import oracle
+from tests.cases import semidefinite
 
 CLEAN = "a,b,c\n1.5,0.25,-0.5\n0.25,2,0\n-0.5,0,1234.5\n"
 M = [[F(x) for x in line.split(",")] for line in CLEAN.splitlines()[1:]]
@@ -50,6 +53,16 @@ def solved(run, text, options=""):
         ),
         ("Errors; by model, 2026\n\n" + CLEAN + "\nSource: a study\n", "a b c"),
         (CLEAN.encode("utf-8-sig"), "a b c"),
+        ("# " + CLEAN.replace(",", " "), "a b c"),
+        ("# made in 2026\n# " + CLEAN, "a b c"),
+        (CLEAN.replace(",", " ").replace(".", ","), "a b c"),
+        (CLEAN.replace("-", "\N{EN DASH}"), "a b c"),
+        (
+            "|a|b|c|\n|:--|---|--:|\n"
+            + "".join(f"|{r.replace(',', '|')}|\n" for r in BARE.split()),
+            "a b c",
+        ),
+        (",1,2,3\n3,-0.5,0,1234.5\n1,1.5,0.25,-0.5\n2,0.25,2,0\n", "1 2 3"),
         (CLEAN.encode("utf-16"), "a b c"),
         (CLEAN.replace("a", "é").encode("cp1252"), "é b c"),
     ],
@@ -70,6 +83,9 @@ def test_a_matrix_as_people_save_it(run, text, names):
         ("0,1\n1,0\n0,2", "--as residuals --header"),
         ("when,a,note,b\n2026-01-01,1,ok,0\n2026-01-02,0,late,2", "--as residuals"),
         ("Year,1,2\n1990,1,0\n1991,0,2", "--as residuals --columns 1,2"),
+        ("Date,7203,0.5\n2020-01-01,1,0\n2020-01-02,0,2", "--as residuals"),
+        ("# y a b\n5 6 5\n7 7 9", "--actual y"),
+        ("1,0 0\n0 2,0", "--as residuals --decimal comma"),
         ("a,Truth,b\n6,5,5\n7,7,9", "--actual truth"),
         ("b,x,a\n0,9,1\n2,9,0", "--as residuals --columns A,B"),
         ("a,b,c\n4,0,0\n0,9,0\n0,0,1", "--columns c,a"),
@@ -81,6 +97,31 @@ def test_data_and_options(run, text, options):
     assert solved(run, text, options)["weights"] == ["4/5", "1/5"]
 
 
+@given(
+    semidefinite(smallest=2, largest=4),
+    st.sampled_from([",", ";", "\t", ", "]),
+    st.sampled_from([None, "abcd", "0123", "1234"]),
+    st.sampled_from([None, "", "name"]),
+    st.sampled_from(["full", "lower", "upper"]),
+    st.sampled_from([1, 4]),
+)
+def test_no_layout_is_misread(run, M, separator, names, corner, shape, divisor):
+    """Layouts with no letters may be refused as ambiguous, but must never give another answer."""
+    n, mark = len(M), "," if separator == ";" else "."
+    keep = {"full": lambda i, j: True, "lower": int.__ge__, "upper": int.__le__}[shape]
+    rows = [
+        [f"{M[i][j] / divisor:g}".replace(".", mark) * keep(i, j) for j in range(n)]
+        for i in range(n)
+    ]
+    if names:
+        rows = [list(names[:n]), *rows]
+        if corner is not None:
+            rows = [[label, *row] for label, row in zip([corner, *names], rows)]
+    result = run("solve t.csv --format json", {"t.csv": "\n".join(map(separator.join, rows))})
+    if result.exit_code == 0 or not (names or "a").isdigit():
+        assert [F(x) for x in json.loads(result.stdout)["weights"]] == oracle.optimum(M)[0]
+
+
 def test_decimal_text_never_passes_through_a_float(run):
     digits = "0.1000000000000000000000000000001"
     assert F(solved(run, digits)["risk"]) == F(digits)
@@ -89,7 +130,19 @@ def test_decimal_text_never_passes_through_a_float(run):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("", "", "no numbers"),
+        ("", "", "the file is empty"),
+        ("a,b", "", "no numbers"),
+        (",a,b\na,4,1\nb,1,", "", "line 3, column 'b' is empty"),
+        ("Tag,7203,6758\n2020-01-01,0.01,0\n2020-01-02,0.02,1", "--as samples", "--header or"),
+        ("2019,2020\n1,0\n0,2", "--as samples", "--header or"),
+        ("d,a,b\n01/2020,1,2\n02/2020,0,3", "--as samples", "'d' looks like an index"),
+        ("t,a,b\n20200101,1,2\n20200105,0,3", "--as samples", "'t' looks like an index"),
+        ("d,a,b\nx,1,0\nAvg,0,2\ny,1,2", "--as samples", "looks like a summary"),
+        ("a,b\nmissing,n.a.\n2,1\n3,-1", "--as samples", "lines 1 and 2 could each be"),
+        ("a,b,c\n1,,2\n3,,5", "--as samples", "line 2, column 'b' is empty"),
+        ("a,b,c\n1,1.0D-01,2\n3,2.0D-01,5", "--as samples", "is '1.0D-01'"),
+        ("[1,2,3]\n[4,5,7]", "--as samples", "is '[1'"),
+        ("1;0\n0;4", "--decimal comma --upper 0,6", "one number or two"),
         (b"PK\x03\x04\x00\x00", "", "not a text file"),
         ("a,b\n1,0\n0,x", "", "line 3, column 'b' is 'x'"),
         ("a,b\n1,2x\n3,4\n5,6", "--as residuals", "line 2, column 'b' is '2x'"),

@@ -37,7 +37,9 @@ ROWS = [[0.1, 0.02], [0.02, 0.3]]
         [np.array(row, dtype=np.float32) for row in ROWS],
         (tuple(row) for row in ROWS),
         [[0.1], [0.02, 0.3]],
-        [[0.1, 0.02], [0.3]],
+        pd.DataFrame([[0.1, None], [0.02, 0.3]]),
+        pl.DataFrame([[0.1, 0.02], [None, 0.3]]),
+        pd.DataFrame(ROWS).iloc[::-1],
         [[0.1, 0.02], [None, 0.3]],
         [[0.1, ""], [0.02, 0.3]],
     ],
@@ -68,6 +70,16 @@ def test_labels_name_members_and_align_values():
     assert fractions(problem.solve(upper={"a": 0.5}).weights) == fractions("1/2 1/2")
     renamed = ew.Problem.from_covariance(C, pd.Series({"b": 1, "a": 0}), names=["x", "y"])
     assert renamed.matrix == problem.matrix
+
+
+def test_integer_labels_are_labels_too():
+    backwards = pd.Series([10, 20, 30]).iloc[::-1]
+    for C in (np.identity(3), pd.DataFrame(np.identity(3))):
+        assert list(ew.Problem.from_covariance(C, backwards).bias) == [10, 20, 30]
+    shuffled = pd.DataFrame(np.identity(3), [2, 0, 1], [2, 0, 1])
+    assert list(ew.Problem.from_covariance(shuffled, pd.Series([10, 20, 30])).bias) == [30, 10, 20]
+    named = pd.DataFrame(np.identity(3), columns=list("abc"))
+    assert list(ew.Problem.from_covariance(named, pd.Series([10, 20, 30])).bias) == [10, 20, 30]
 
 
 tables = st.integers(1, 4).flatmap(
@@ -114,6 +126,15 @@ P = ew.Problem
         (lambda: P([[1], ["x", 1]]), r"M\[1, 0\] is 'x'"),
         (lambda: P([[1, 0, 0], [0, 1], [0, 0, 1]]), r"M\[1, 2\] is empty"),
         (lambda: P(np.ma.masked_equal(I2, 0)), r"M\[0, 1\] is masked"),
+        (lambda: P([[4, 1], [1]]), r"M\[1, 1\] is empty"),
+        (lambda: P(pl.LazyFrame(I2)), "not a matrix"),
+        (lambda: P([pd.Series({"a": 1, "b": 0}), pd.Series({"b": 1, "a": 0})]), "different labels"),
+        (
+            lambda: P(pd.DataFrame(I2, columns=["a", "b"]), ["b", "a"]).solve(upper={"a": 0}),
+            "another in names",
+        ),
+        (lambda: P.from_predictions(pd.DataFrame(I2, ["a", "b"]), {"b": 1, "a": 0}), "row labels"),
+        (lambda: P(I2).solve(nonnegative=pd.NA), "true or false"),
         (lambda: P([]), "empty"),
         (lambda: P([1, 2]), "not a row"),
         (lambda: P("1 0; 0 1"), "not a matrix"),
