@@ -30,8 +30,8 @@ class Report(Protocol):
     def as_json(self) -> dict[str, Any]: ...
 
 
-def render(report: Report, style: str) -> str:
-    return json.dumps(report.as_json(), indent=2) if style == "json" else str(report)
+def render(report: Report, style: str, **more_json: Any) -> str:
+    return json.dumps(report.as_json() | more_json, indent=2) if style == "json" else str(report)
 
 
 def show(text: str) -> None:

@@ -12,8 +12,17 @@ from exactweights.cli.output import format_option, render, show, working
 @click.argument("file", type=PATH)
 @problem_options
 @click.option("--certificate", type=PATH, help="Write the proof here, for `exactweights verify`.")
+@click.option(
+    "--cross-check",
+    "digits",
+    type=click.IntRange(5, 4000),
+    metavar="DIGITS",
+    help="Solve again in mpmath floats of this precision, and count the digits that agree.",
+)
 @format_option
-def solve(file: Path, certificate: Path | None, style: str, **options: Any) -> None:
+def solve(
+    file: Path, certificate: Path | None, digits: int | None, style: str, **options: Any
+) -> None:
     """Find the optimal weights, and say whether they are unique."""
     from exactweights.formats import files, source
     from exactweights.weights import solution
@@ -26,5 +35,10 @@ def solve(file: Path, certificate: Path | None, style: str, **options: Any) -> N
             # One line for each key: readable at the top, and not swollen by indentation.
             lines = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in result.certificate.items())
             files.write_text(certificate, "{\n" + ",\n".join(lines) + "\n}\n")
-        text = render(result, style)
+        check = digits and {"digits": digits, "agreement": result.cross_check(digits)}
+        text = render(result, style, cross_check=check)
+        if check and style == "text":
+            text += (
+                f"\nCross-check: mpmath at {digits} digits agrees to {check['agreement']} digits."
+            )
     show(text)

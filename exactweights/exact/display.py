@@ -97,6 +97,14 @@ def printable(text: str) -> str:
 # SymPy is imported on use: that takes longer than solving a small problem from the command line.
 
 
+def latex_formula(formula: "sympy.Basic") -> str:
+    """SymPy copies a symbol's name into LaTeX as it is, so any unusual name is set as text."""
+    import sympy
+
+    odd = [s for s in formula.free_symbols if not re.fullmatch(r"[^\W_]+(_[^\W_]+)*", s.name)]
+    return str(sympy.latex(formula, symbol_names={s: latex_text(s.name) for s in odd}))
+
+
 def sympy_number(value: fmpq) -> "sympy.Rational":
     import sympy
 

@@ -27,6 +27,10 @@ _NUMBER = re.compile(rf"({_DECIMAL})\s*(?:(%)|/\s*({_DECIMAL}))?")
 _EXAMPLES = "write a number such as 3, -0.25, 1e-4 or 1/3"
 
 
+class SymbolicEntryError(InputError):
+    """A SymPy formula where a rational number was expected."""
+
+
 def _noise(bits: int) -> float:
     """A few operations spoil the last bits of a float: allow for a sixth of them."""
     return 2.0 ** -(bits * 5 // 6)
@@ -57,14 +61,16 @@ def read_number(value: Any, floats: Floats = "decimal") -> Reading:
         return _read_mpf(value, floats)
     if value is None:
         raise InputError("is empty; fill it in")
-    raise InputError(f"is {quote(value)}, not a rational number; {_EXAMPLES}")
+    symbolic = getattr(value, "is_scalar", None) is True and hasattr(value, "free_symbols")
+    error = SymbolicEntryError if symbolic else InputError
+    raise error(f"is {quote(value)}, not a rational number; {_EXAMPLES}")
 
 
 def to_rational(value: Any, name: str, floats: Floats = "decimal") -> fmpq:
     try:
         return fmpq(*read_number(value, floats)[:2])
     except InputError as error:
-        raise InputError(f"{name} {error}") from None
+        raise type(error)(f"{name} {error}") from None
 
 
 def looks_numeric(text: str) -> bool:

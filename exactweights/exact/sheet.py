@@ -8,7 +8,14 @@ from flint import fmpq
 
 from exactweights.exact.display import decimal, is_small, latex, latex_text, printable
 
-Cell = str | fmpq
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    latex: str
+
+
+Cell = str | fmpq | Formula
 WIDTH = 88
 MAX_LATEX_ROWS = 40
 
@@ -35,7 +42,7 @@ class Sheet:
         return "\n\n".join(filter(None, blocks))
 
     def _cells(self, name: str, cells: Sequence[Cell]) -> list[str]:
-        pairs = [(printable(x), "") if isinstance(x, str) else _forms(x) for x in cells]
+        pairs = list(map(_forms, cells))
         if name in self.narrow:
             return [first for first, _ in pairs]
         firsts = _pad([first for first, _ in pairs])
@@ -57,6 +64,8 @@ class Sheet:
         return r"$\displaystyle \begin{array}{l} " + r" \\ ".join(parts) + r" \end{array}$"
 
     def _math(self, name: str, cell: Cell) -> str:
+        if isinstance(cell, Formula):
+            return cell.latex
         return latex_text(cell) if isinstance(cell, str) else latex(cell, name not in self.narrow)
 
 
@@ -64,8 +73,10 @@ def _used(table: Mapping[str, Sequence[Cell]]) -> list[tuple[str, Sequence[Cell]
     return [(name, cells) for name, cells in table.items() if any(x != "" for x in cells)]
 
 
-def _forms(value: fmpq) -> tuple[str, str]:
+def _forms(value: Cell) -> tuple[str, str]:
     """A small fraction and its decimal, or else one of them."""
+    if not isinstance(value, fmpq):
+        return printable(value if isinstance(value, str) else value.text), ""
     if not is_small(value):
         return decimal(value), ""
     return str(value), "" if value.q == 1 else decimal(value)

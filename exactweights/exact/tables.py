@@ -89,7 +89,7 @@ class Table:
                     readings.append(texts.get(cell) or texts.setdefault(cell, read_number(cell)))
         except InputError as error:
             place = self.place(*divmod(len(readings), self.cells.shape[1]))
-            raise InputError(f"{place} {error}") from None
+            raise type(error)(f"{place} {error}") from None
         return readings
 
 

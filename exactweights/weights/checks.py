@@ -1,4 +1,4 @@
-"""What a matrix has to satisfy before it is solved, and what to tell the user when it does not."""
+"""What input has to satisfy before it is solved, and what to tell the user when it does not."""
 
 import math
 from fractions import Fraction
@@ -12,7 +12,7 @@ from exactweights.exact.definite import Proof, Witness, decide, simplest_witness
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix, dot
 from exactweights.exact.numbers import Floats, to_rational
-from exactweights.exact.tables import Table
+from exactweights.exact.tables import Table, as_column, as_table
 from exactweights.progress import announce
 
 _RIDGE = 'a ridge with --ridge auto (in Python: ridge="auto")'
@@ -29,11 +29,7 @@ def symmetric(table: Table, floats: Floats) -> tuple[Matrix, float, list[str]]:
     top, bottom = level.as_integer_ratio()
     for i, j in np.argwhere(np.triu(uneven)).tolist():
         if ((ints[i, j] - ints[j, i]) * bottom) ** 2 > abs(ints[i, i] * ints[j, j]) * top**2:
-            raise InputError(
-                f"{table.name} must be symmetric, but {table.place(i, j)} is "
-                f"{brief(matrix[i, j])} and {table.place(j, i)} is {brief(matrix[j, i])}; "
-                "correct one of them, or give one triangle and leave the rest empty"
-            )
+            raise asymmetric(table, i, j, brief(matrix[i, j]), brief(matrix[j, i]))
     note = f"The halves of {table.name} differ by rounding noise, so their average was used."
     return Matrix(ints + ints.T, 2 * matrix.denominator), level, [note]
 
@@ -43,15 +39,57 @@ def unit_diagonal(table: Table, matrix: Matrix, level: float) -> list[str]:
     diagonal = matrix.diagonal()
     for i, entry in enumerate(diagonal):
         if abs(entry - 1) > fmpq(*level.as_integer_ratio()):
-            raise InputError(
-                f"a correlation matrix has ones on its diagonal, but {table.place(i, i)} is "
-                f"{brief(entry)}; if the matrix is a covariance, give it as one"
-            )
+            raise not_unit(table, i, brief(entry))
     if all(entry == 1 for entry in diagonal):
         return []
     return [
         f"The diagonal of {table.name} differs from 1 by rounding noise, and was used as given."
     ]
+
+
+def asymmetric(table: Table, i: int, j: int, above: str, below: str) -> InputError:
+    return InputError(
+        f"{table.name} must be symmetric, but {table.place(i, j)} is {above} and "
+        f"{table.place(j, i)} is {below}; correct one of them, or give one triangle and leave the "
+        "rest empty"
+    )
+
+
+def not_unit(table: Table, i: int, value: str) -> InputError:
+    return InputError(
+        f"a correlation matrix has ones on its diagonal, but {table.place(i, i)} is {value}; "
+        "if the matrix is a covariance, give it as one"
+    )
+
+
+def negative_sd(table: Table, i: int, value: str) -> InputError:
+    return InputError(
+        f"{table.place(i, 0)} is {value}, but a standard deviation cannot be negative; put the "
+        "sign in the correlations"
+    )
+
+
+def paired(data: Any, actual: Any) -> tuple[Table, Table]:
+    """Predictions, and the actual value of each row."""
+    table, outcomes = as_table(data, "P"), as_column(actual, "actual")
+    if len(outcomes.cells) != len(table.cells):
+        raise InputError(
+            f"actual has {len(outcomes.cells)} entries, but {table.name} has {len(table.cells)} "
+            "rows; give one for each row, with the members in columns"
+        )
+    if table.rows and outcomes.rows and table.rows != outcomes.rows:
+        raise InputError(
+            f"{table.name} and actual have different row labels; align them, or pass "
+            "actual as a plain list to pair the rows by position"
+        )
+    return table, outcomes
+
+
+def samples(data: Any) -> Table:
+    table = as_table(data, "X")
+    if len(table.cells) < 2:
+        raise InputError(f"{table.name} has one row, but a sample covariance needs two or more")
+    return table
 
 
 def read_ridge(ridge: Any, floats: Floats) -> fmpq | None:

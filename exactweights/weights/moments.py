@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exactweights.errors import InputError
 from exactweights.exact.definite import Proof
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix
 from exactweights.exact.numbers import Floats
-from exactweights.exact.tables import Table, as_column, as_square, as_table
+from exactweights.exact.tables import Table, as_square, as_table
 from exactweights.progress import announce
 from exactweights.weights import checks
 from exactweights.weights.members import Members
@@ -52,10 +51,7 @@ def from_correlation(
     column, sd_level = deviations.read(floats)
     for i, value in enumerate(column.entries()):
         if value < 0:
-            raise InputError(
-                f"{deviations.place(i, 0)} is {brief(value)}, but a standard deviation cannot be "
-                "negative; put the sign in the correlations"
-            )
+            raise checks.negative_sd(deviations, i, brief(value))
     covariance, amount = correlation * column * column.T, checks.read_ridge(ridge, floats)
     if amount != 0:
         amount, proof = checks.semidefinite(covariance, "the covariance", level, amount)
@@ -63,7 +59,7 @@ def from_correlation(
         amount, proof = checks.semidefinite(correlation, table.name, level, ZERO)
     noise = Noise(max(level, sd_level), _diagonal(covariance))
     definite = proof.definite and (amount > 0 or column.ints.all())
-    moments = _unbiased(members, covariance, amount, noise, notes + _ridge_notes(ridge, amount))
+    moments = _unbiased(members, covariance, amount, noise, notes + ridge_notes(ridge, amount))
     return _with_bias(replace(moments, definite=bool(definite)), bias)
 
 
@@ -73,17 +69,7 @@ def from_residuals(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments
 
 
 def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
-    table, outcomes = as_table(data, "P"), as_column(actual, "actual")
-    if len(outcomes.cells) != len(table.cells):
-        raise InputError(
-            f"actual has {len(outcomes.cells)} entries, but {table.name} has {len(table.cells)} "
-            "rows; give one for each row, with the members in columns"
-        )
-    if table.rows and outcomes.rows and table.rows != outcomes.rows:
-        raise InputError(
-            f"{table.name} and actual have different row labels; align them, or pass "
-            "actual as a plain list to pair the rows by position"
-        )
+    table, outcomes = checks.paired(data, actual)
     members, predictions, level = _observations(table, names, floats)
     truth, truth_level = outcomes.read(floats)
     noise = Noise(max(level, truth_level), _mean_squares(predictions) + _mean_squares(truth), True)
@@ -91,11 +77,8 @@ def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: 
 
 
 def from_samples(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
-    table = as_table(data, "X")
-    members, samples, level = _observations(table, names, floats)
+    members, samples, level = _observations(checks.samples(data), names, floats)
     count = len(samples)
-    if count < 2:
-        raise InputError(f"{table.name} has one row, but a sample covariance needs two or more")
     mean = _mean(samples)
     covariance = samples.gram(count - 1) - mean * Matrix(
         mean.ints.T * count, mean.denominator * (count - 1)
@@ -109,7 +92,7 @@ def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moment
     members = Members.of(table, names, floats)
     matrix, level, notes = checks.symmetric(table, floats)
     amount, proof = checks.semidefinite(matrix, table.name, level, checks.read_ridge(ridge, floats))
-    notes += _ridge_notes(ridge, amount)
+    notes += ridge_notes(ridge, amount)
     moments = _unbiased(members, matrix, amount, Noise(level, _diagonal(matrix)), notes)
     return replace(moments, definite=proof.definite, proof=proof)
 
@@ -128,7 +111,7 @@ def _from_errors(members: Members, errors: Matrix, noise: Noise, ridge: Any) -> 
 def _from_data(members: Members, matrix: Matrix, noise: Noise, ridge: Any) -> Moments:
     """A matrix computed exactly from data is positive semidefinite by construction."""
     amount = checks.read_ridge(ridge, members.floats) or ZERO
-    return _unbiased(members, matrix, amount, noise, _ridge_notes(ridge, amount))
+    return _unbiased(members, matrix, amount, noise, ridge_notes(ridge, amount))
 
 
 def _unbiased(
@@ -148,7 +131,7 @@ def _with_bias(moments: Moments, data: Any) -> Moments:
     )
 
 
-def _ridge_notes(asked: Any, ridge: fmpq) -> list[str]:
+def ridge_notes(asked: Any, ridge: fmpq) -> list[str]:
     automatic = checks.read_ridge(asked, "decimal") is None
     if not ridge:
         return ["No ridge was needed, and none was added."] if automatic else []

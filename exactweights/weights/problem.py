@@ -1,19 +1,26 @@
 """The public face of a problem."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from exactweights.errors import listing
-from exactweights.exact.display import latex_matrix, sympy_matrix, sympy_number
-from exactweights.exact.numbers import Floats
+from exactweights.errors import InputError, listing
+from exactweights.exact.display import latex_formula, latex_matrix, sympy_matrix, sympy_number
+from exactweights.exact.matrix import Matrix
+from exactweights.exact.numbers import Floats, SymbolicEntryError
 from exactweights.weights import moments
+from exactweights.weights.floating import Approximation, approximate
 from exactweights.weights.moments import Moments
 from exactweights.weights.rules import Comparison, compare
 from exactweights.weights.solution import Solution, solve
 
 if TYPE_CHECKING:
     import sympy
+
+    from exactweights.weights.symbolic import SymbolicMoments
+    from exactweights.weights.symbolic_solution import SymbolicSolution
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -34,18 +41,24 @@ class Problem:
     ([2/3, 1/3], 0, True)
     """
 
-    moments: Moments  # in FLINT's numbers, for the layers above; not a stable interface
+    moments: "Moments | SymbolicMoments"  # for the layers above; not a stable interface
 
     def __init__(
         self, M: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> None:
-        object.__setattr__(self, "moments", moments.from_second_moment(M, names, floats, ridge))
+        self._state("from_second_moment", [M], names, floats, ridge)
 
-    @classmethod
-    def _of(cls, checked: Moments) -> "Problem":
-        problem = object.__new__(cls)
-        object.__setattr__(problem, "moments", checked)
-        return problem
+    def _state(self, form: str, data: list[Any], *options: Any) -> "Problem":
+        """Read the data as rationals, or as formulas once one turns up."""
+        data = [list(x) if isinstance(x, Iterator) else x for x in (*data, *options)]
+        try:
+            stated = getattr(moments, form)(*data)
+        except SymbolicEntryError:
+            from exactweights.weights import symbolic
+
+            stated = getattr(symbolic, form)(*data)
+        object.__setattr__(self, "moments", stated)
+        return self
 
     @classmethod
     def from_covariance(
@@ -58,7 +71,7 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From the errors' covariance and bias: M = C + bb'."""
-        return cls._of(moments.from_covariance(C, bias, names, floats, ridge))
+        return object.__new__(cls)._state("from_covariance", [C, bias], names, floats, ridge)
 
     @classmethod
     def from_correlation(
@@ -72,14 +85,14 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From correlations and standard deviations: C[i, j] = R[i, j] * sd[i] * sd[j]."""
-        return cls._of(moments.from_correlation(R, sd, bias, names, floats, ridge))
+        return object.__new__(cls)._state("from_correlation", [R, sd, bias], names, floats, ridge)
 
     @classmethod
     def from_residuals(
         cls, E: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> "Problem":
         """From n rows of errors: M = E'E / n. The bias is the mean of the rows."""
-        return cls._of(moments.from_residuals(E, names, floats, ridge))
+        return object.__new__(cls)._state("from_residuals", [E], names, floats, ridge)
 
     @classmethod
     def from_predictions(
@@ -92,14 +105,14 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From rows of predictions and the actual value of each; an error is their difference."""
-        return cls._of(moments.from_predictions(P, actual, names, floats, ridge))
+        return object.__new__(cls)._state("from_predictions", [P, actual], names, floats, ridge)
 
     @classmethod
     def from_samples(
         cls, X: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> "Problem":
         """From n rows of returns or measurements: M is their covariance, with divisor n - 1."""
-        return cls._of(moments.from_samples(X, names, floats, ridge))
+        return object.__new__(cls)._state("from_samples", [X], names, floats, ridge)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -108,17 +121,17 @@ class Problem:
     @cached_property
     def matrix(self) -> "sympy.ImmutableMatrix":
         """M, with any ridge added."""
-        return sympy_matrix(self.moments.matrix)
+        return _public(self.moments.matrix)
 
     @cached_property
     def covariance(self) -> "sympy.ImmutableMatrix | None":
         """C, with any ridge added. None if only M was given."""
-        return None if self.moments.bias is None else sympy_matrix(self.moments.covariance)
+        return None if self.moments.bias is None else _public(self.moments.covariance)
 
     @property
     def bias(self) -> "sympy.ImmutableMatrix | None":
         """The column b. None if only M was given."""
-        return None if self.moments.bias is None else sympy_matrix(self.moments.bias)
+        return None if self.moments.bias is None else _public(self.moments.bias)
 
     @property
     def ridge(self) -> "sympy.Rational":
@@ -129,20 +142,44 @@ class Problem:
         """Whatever was done to the input, in sentences."""
         return self.moments.notes
 
-    def solve(self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None) -> Solution:
+    def solve(
+        self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
+    ) -> "Solution | SymbolicSolution":
         """The optimal weights; of several optima, the one of least Euclidean norm.
 
         A bound is one number, one for each member, or a mapping from names. None is no bound.
+        A problem with symbols or surds gives a `SymbolicSolution`.
 
         >>> list(Problem([[4, 6], [6, 10]]).solve(nonnegative=True, upper="3/4").weights)
         [3/4, 1/4]
         """
-        return solve(self.moments, self.moments.members.bounds(nonnegative, lower, upper))
+        bounds = self.moments.members.bounds(nonnegative, lower, upper)
+        if isinstance(self.moments, Moments):
+            return solve(self.moments, bounds)
+        from exactweights.weights.symbolic_solution import solve_symbolically
 
-    def risk(self, weights: Any) -> "sympy.Rational":
+        return solve_symbolically(self.moments, bounds)
+
+    def approximate(
+        self, digits: int, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
+    ) -> Approximation:
+        """The same optimum in mpmath floats of `digits` digits, found without the exact solver."""
+        rational = self._rational("approximate")
+        return approximate(
+            rational.matrix, rational.members.bounds(nonnegative, lower, upper), digits
+        )
+
+    def risk(self, weights: Any) -> "sympy.Expr":
         """w'Mw. This is the ensemble's mean squared error when the weights sum to one."""
-        column, _ = self.moments.members.vector(weights, "weights")
-        return sympy_number(self.moments.matrix.quadratic(column.entries()))
+        members = self.moments.members
+        table = members.column(weights, "weights")
+        with suppress(SymbolicEntryError):
+            if isinstance(self.moments, Moments):
+                column, _ = table.read(members.floats)
+                return sympy_number(self.moments.matrix.quadratic(column.entries()))
+        from exactweights.weights.symbolic import risk
+
+        return risk(self.matrix, table, members.floats)
 
     def compare(
         self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
@@ -152,10 +189,25 @@ class Problem:
         >>> Problem([[1, 0], [0, 4]]).compare()["equal"].excess
         9/20
         """
-        return compare(self.moments, self.moments.members.bounds(nonnegative, lower, upper))
+        rational = self._rational("compare")
+        return compare(rational, rational.members.bounds(nonnegative, lower, upper))
+
+    def _rational(self, job: str) -> Moments:
+        if not isinstance(self.moments, Moments):
+            raise InputError(
+                f"{job}() needs rational entries, and this problem has symbols or surds; put "
+                "numbers in their place, or use solve() and risk()"
+            )
+        return self.moments
 
     def __repr__(self) -> str:
         return f"<Problem with {len(self.names)} members: {listing(self.names)}>"
 
     def _repr_latex_(self) -> str | None:
+        if not isinstance(self.moments, Moments):
+            return f"$M = {latex_formula(self.matrix)}$"
         return f"$M = {latex_matrix(self.moments.matrix)}$" if len(self.names) <= 12 else None
+
+
+def _public(matrix: "Matrix | sympy.ImmutableMatrix") -> "sympy.ImmutableMatrix":
+    return sympy_matrix(matrix) if isinstance(matrix, Matrix) else matrix

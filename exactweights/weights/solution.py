@@ -13,6 +13,7 @@ from exactweights.exact.matrix import Vector, dot
 from exactweights.exact.sheet import Sheet
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.certificate import certify
+from exactweights.weights.floating import approximate
 from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
 from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
@@ -108,6 +109,11 @@ class Solution:
     def certificate(self) -> dict[str, Any]:
         """The proof, as new plain data for `json.dump` or `exactweights.verify.verify`."""
         return certify(self.moments, self.optimum)
+
+    def cross_check(self, digits: int) -> int:
+        """Solve again in mpmath with `digits` digits, and count those that agree."""
+        bounds = self.optimum.program.bounds
+        return approximate(self.moments.matrix, bounds, digits).agreement(self.optimum.point)
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the certificate, with rationals as strings."""
