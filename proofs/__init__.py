@@ -1,0 +1,1 @@
+"""The mathematics of exactweights, proved and run: python -m proofs."""

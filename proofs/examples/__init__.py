@@ -1,0 +1,1 @@
+"""One script for each worked example, run through the package."""

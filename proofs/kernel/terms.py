@@ -1,0 +1,200 @@
+"""Real matrix expressions of any size, kept multiplied out so that equal ones look the same.
+
+A term is a sum of monomials with rational coefficients. A monomial is some 1x1 factors, which
+commute with everything, times one word: a product of symbols, whose order matters.
+A dimension is 1, or a name such as "m" that stands for any whole number from 1 up.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+from operator import mul
+from typing import Literal, Union
+
+Dimension = str | Literal[1]
+Shape = tuple[Dimension, Dimension]
+SCALAR: Shape = (1, 1)
+
+
+class ProofError(Exception):
+    """The kernel refuses a step."""
+
+
+def require(condition: object, failure: str) -> None:
+    if not condition:
+        raise ProofError(failure)
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A variable, a column of ones, or the pseudo-inverse of a term."""
+
+    kind: Literal["variable", "symmetric variable", "ones", "pinv"]
+    name: str
+    shape: Shape
+    argument: "Term | None" = None
+
+
+Letter = tuple[Symbol, bool]  # a symbol, and whether it is transposed
+Word = tuple[Letter, ...]  # the empty word is the identity
+Factor = frozenset[Word]  # a 1x1 word together with its transpose, which equals it
+Monomial = tuple[frozenset[tuple[Factor, int]], Word]  # factors with their powers, and a word
+Operand = Union["Term", int, Fraction]
+
+
+@dataclass(frozen=True)
+class Term:
+    shape: Shape
+    monomials: frozenset[tuple[Monomial, Fraction]]  # distinct, with nonzero coefficients
+
+    def __add__(self, other: Operand) -> "Term":
+        other = term(other)
+        require(self.shape == other.shape, f"cannot add shapes {self.shape} and {other.shape}")
+        return _sum(self.shape, [*self.monomials, *other.monomials])
+
+    def __mul__(self, other: Operand) -> "Term":
+        """The matrix product; a 1x1 term scales one of any shape."""
+        if not isinstance(other, Term | int | Fraction):
+            return NotImplemented
+        other = term(other)
+        if SCALAR in (self.shape, other.shape):
+            shape = other.shape if self.shape == SCALAR else self.shape
+        else:
+            require(
+                self.shape[1] == other.shape[0], f"cannot multiply {self.shape} by {other.shape}"
+            )
+            shape = self.shape[0], other.shape[1]
+        products = (
+            (_monomial([*f, *g], u + v), a * b)
+            for (f, u), a in self.monomials
+            for (g, v), b in other.monomials
+        )
+        return _sum(shape, products)
+
+    @property
+    def T(self) -> "Term":
+        flipped = (((factors, _transpose(word)), c) for (factors, word), c in self.monomials)
+        return _sum((self.shape[1], self.shape[0]), flipped)
+
+    def __rmul__(self, other: int | Fraction) -> "Term":
+        return term(other) * self
+
+    def __neg__(self) -> "Term":
+        return -1 * self
+
+    def __sub__(self, other: Operand) -> "Term":
+        return self + -term(other)
+
+    def __rsub__(self, other: int | Fraction) -> "Term":
+        return term(other) - self
+
+    def symbols(self) -> Iterator[Symbol]:
+        """Every symbol in the term, those inside pseudo-inverses included."""
+        for (factors, word), _ in self.monomials:
+            for symbol, _ in word + sum((w for factor, _ in factors for w in factor), ()):
+                yield symbol
+                if symbol.argument is not None:
+                    yield from symbol.argument.symbols()
+
+    def substitute(self, values: Mapping[Symbol, "Term"]) -> "Term":
+        """Replace variables by terms, all at once."""
+
+        def letter(symbol: Symbol, transposed: bool) -> Term:
+            if symbol.argument is not None:
+                symbol = replace(symbol, argument=symbol.argument.substitute(values))
+                return _of(symbol).T if transposed else _of(symbol)
+            value = values.get(symbol, _of(symbol))
+            return value.T if transposed else value
+
+        def product(word: Word, start: Term) -> Term:
+            return reduce(mul, (letter(*item) for item in word), start)
+
+        total = zero(self.shape)
+        for (factors, word), coefficient in self.monomials:
+            part = product(word, coefficient * identity(self.shape[0]))
+            for factor, power in factors:
+                part = reduce(mul, [product(next(iter(factor)), term(1))] * power, part)
+            total += part
+        return total
+
+
+def term(value: Operand) -> Term:
+    if isinstance(value, Term):
+        return value
+    require(type(value) in (int, Fraction), f"{value!r} is not an exact number")
+    return _sum(SCALAR, [((frozenset(), ()), Fraction(value))])
+
+
+def zero(shape: Shape) -> Term:
+    return Term(shape, frozenset())
+
+
+def identity(size: Dimension) -> Term:
+    return replace(term(1), shape=_shape(size, size))
+
+
+def variable(name: str, rows: Dimension = 1, columns: Dimension = 1) -> Term:
+    return _of(Symbol("variable", name, _shape(rows, columns)))
+
+
+def symmetric(name: str, size: Dimension) -> Term:
+    """A variable that ranges over symmetric matrices only."""
+    return _of(Symbol("symmetric variable", name, _shape(size, size)))
+
+
+def ones(size: Dimension) -> Term:
+    return _of(Symbol("ones", "1", _shape(size, 1)))
+
+
+def pinv(argument: Term) -> Term:
+    """The Moore-Penrose pseudo-inverse. Nothing is known of it but what `rules.penrose` says."""
+    return _of(Symbol("pinv", "pinv", (argument.shape[1], argument.shape[0]), argument))
+
+
+def name_of(value: Term) -> Symbol:
+    """The symbol of a term that is one bare variable."""
+    for symbol in value.symbols():
+        if symbol.kind.endswith("variable") and value == _of(symbol):
+            return symbol
+    raise ProofError("a variable is needed here, not an expression")
+
+
+def _shape(rows: Dimension, columns: Dimension) -> Shape:
+    for size in (rows, columns):
+        require(type(size) is str or (type(size) is int and size == 1), f"{size!r} is no dimension")
+    return rows, columns
+
+
+def _of(symbol: Symbol) -> Term:
+    return _sum(symbol.shape, [(_monomial([], ((symbol, False),)), Fraction(1))])
+
+
+def _sum(shape: Shape, monomials: Iterable[tuple[Monomial, Fraction]]) -> Term:
+    totals: dict[Monomial, Fraction] = {}
+    for monomial, coefficient in monomials:
+        totals[monomial] = totals.get(monomial, 0) + coefficient
+    return Term(shape, frozenset(item for item in totals.items() if item[1]))
+
+
+def _transpose(word: Word) -> Word:
+    return tuple((s, not flag and s.kind != "symmetric variable") for s, flag in reversed(word))
+
+
+def _monomial(factors: list[tuple[Factor, int]], word: Word) -> Monomial:
+    """Move each stretch of the word that is 1x1, such as the v'x in uv'xy', to the factors."""
+    powers: Counter[Factor] = Counter()
+    for factor, power in factors:
+        powers[factor] += power
+    kept: list[Letter] = []
+    opened = None  # where the current stretch began, with a letter of one row
+    for symbol, transposed in word:
+        rows, columns = reversed(symbol.shape) if transposed else symbol.shape
+        opened = len(kept) if rows == 1 else opened
+        kept.append((symbol, transposed))
+        if columns == 1 and opened is not None:
+            stretch = tuple(kept[opened:])
+            powers[frozenset({stretch, _transpose(stretch)})] += 1
+            kept, opened = kept[:opened], None
+    return frozenset(powers.items()), tuple(kept)
