@@ -39,6 +39,8 @@ def report(name: str) -> Iterator[str]:
     yield f"{name.rpartition('.')[2][:3]}  {title:<80}  {agreement:<9}  {strength}"
     for theorem, models in zip(proved, controls, strict=True):
         yield f"     - {theorem.statement} [proved for {theorem.scope}]"
+        if theorem.given:
+            yield f"         given: {', '.join(theorem.given).replace('_', ' ')}"
         for label, model in models.items():
             yield f"         {label}: {model}"
 

@@ -40,12 +40,12 @@ def read_formula(value: Any, place: str, floats: Floats) -> sympy.Expr:
     exact = {x: sympy_number(to_rational(x, place, floats)) for x in value.atoms(sympy.Float)}
     formula = value.xreplace(exact)
     for part in sympy.preorder_traversal(formula):
-        if not _is_supported(part):
+        if not is_supported(part):
             raise InputError(f"{place} holds {quote(part)}; {_SUPPORTED}")
     return formula
 
 
-def _is_supported(part: sympy.Basic) -> bool:
+def is_supported(part: sympy.Basic) -> bool:
     if isinstance(part, sympy.Symbol):
         return bool(part.is_commutative) and part.is_real is not False
     if not isinstance(part, sympy.Pow):
@@ -61,7 +61,8 @@ def _is_supported(part: sympy.Basic) -> bool:
 class Ring:
     """The polynomials in everything that some formulas mention."""
 
-    def __init__(self, formulas: Iterable[sympy.Expr]) -> None:
+    def __init__(self, formulas: Iterable[sympy.Expr], max_product: int = MAX_PRODUCT) -> None:
+        self.max_product = max_product
         symbols, radicands = set(), set()
         for formula in formulas:
             symbols |= formula.free_symbols
@@ -70,6 +71,8 @@ class Ring:
                 if power.exp.q != 2 or not (base.is_Symbol or (base.is_Rational and base > 0)):
                     raise InputError(f"that makes the root {quote(power)}; {_SUPPORTED}")
                 radicands |= {base} if base.is_Symbol else {p for p, _ in _primes(base)}
+        if len({symbol.name for symbol in symbols}) < len(symbols):
+            raise InputError("two symbols have one name but different assumptions; use one of them")
         self.written = 0  # terms turned into SymPy's, which is the slow part
         self.radicands = sorted(radicands, key=sympy.default_sort_key)
         # Roots come first, so that division by a relation removes their squares.
@@ -83,7 +86,7 @@ class Ring:
         return self.context.gen(self.radicands.index(radicand))
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
-        _limit(len(a) * len(b), MAX_PRODUCT)
+        _limit(len(a) * len(b), self.max_product)
         product = a * b
         for relation in self.relations:
             product %= relation

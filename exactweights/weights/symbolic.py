@@ -47,7 +47,7 @@ def from_correlation(
     data: Any, sd: Any, bias: Any, names: Any, floats: Floats, ridge: Any
 ) -> SymbolicMoments:
     table = as_square(data, "R")
-    given = _from_matrix(table, names, floats, None)
+    given = _symmetric(table, names, floats, None)
     deviations = given.members.column(sd, "sd")
     column = _read(deviations, floats)
     conditions = [*given.conditions, *_defined(column)]
@@ -59,7 +59,10 @@ def from_correlation(
         if conditions[-1] is sympy.false:
             raise checks.negative_sd(deviations, i, quote(value))
     covariance = given.matrix.multiply_elementwise(column * column.T)
-    return _with_bias(_moments(given.members, covariance, ridge, conditions), bias)
+    moments = _moments(given.members, covariance, ridge, conditions)
+    # A ridge is added to the covariance, so then it is that sum which has to be semidefinite.
+    tested = (moments.matrix, "the covariance") if moments.ridge else (given.matrix, table.name)
+    return _with_bias(_semidefinite(moments, *tested), bias)
 
 
 def from_residuals(data: Any, names: Any, floats: Floats, ridge: Any) -> SymbolicMoments:
@@ -105,16 +108,25 @@ def _read(table: Table, floats: Floats) -> Matrix:
 
 
 def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> SymbolicMoments:
+    moments = _symmetric(table, names, floats, ridge)
+    return _semidefinite(moments, moments.matrix, table.name)
+
+
+def _symmetric(table: Table, names: Any, floats: Floats, ridge: Any) -> SymbolicMoments:
     members, given = _members(table, names, floats), _read(table, floats)
-    moments, size = _moments(members, given, ridge, _defined(given)), len(members)
-    ring = Ring(moments.matrix)
-    tops, bottom = ring.over_one_denominator(list(moments.matrix))
-    rows = [tops[i * size : (i + 1) * size] for i in range(size)]
-    for i, j in combinations(range(size), 2):
-        if rows[i][j] != rows[j][i]:
+    moments, ring = _moments(members, given, ridge, _defined(given)), Ring(given)
+    for i, j in combinations(range(len(members)), 2):
+        if ring.read(given[i, j] - given[j, i])[0]:
             raise checks.asymmetric(table, i, j, quote(given[i, j]), quote(given[j, i]))
-    # A symmetric matrix is semidefinite exactly when no principal minor is negative.
-    minor, conditions = ring.minors(rows), list(moments.conditions)
+    return moments
+
+
+def _semidefinite(moments: SymbolicMoments, matrix: Matrix, name: str) -> SymbolicMoments:
+    """Add the conditions that no principal minor is negative, which is to be semidefinite."""
+    members, size, ring = moments.members, matrix.rows, Ring(matrix)
+    tops, bottom = ring.over_one_denominator(list(matrix))
+    minor = ring.minors([tops[i * size : (i + 1) * size] for i in range(size)])
+    conditions = list(moments.conditions)
     for subset in (s for k in range(size) for s in combinations(range(size), k + 1)):
         value = minor(subset, subset)
         conditions.append(
@@ -122,7 +134,7 @@ def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Symbol
         )
         if conditions[-1] is sympy.false:
             raise InputError(
-                f"{table.name} is not positive semidefinite, so it is no covariance: its "
+                f"{name} is not positive semidefinite, so it is no covariance: its "
                 f"determinant for {listing([members.names[i] for i in subset])} is "
                 f"{quote(ring.formula(value, bottom ** len(subset)))}, which is negative; "
                 "check those entries"

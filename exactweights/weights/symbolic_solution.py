@@ -51,7 +51,7 @@ class SymbolicSolution:
         >>> Problem([[1, 2 * rho], [2 * rho, 4]]).solve().subs({rho: 0.99}).weights.T
         Matrix([[101/52, -49/52]])
         """
-        numbers = {symbol: self._number(symbol, value) for symbol, value in values.items()}
+        numbers = {symbol: self._number(symbol, value) for symbol, value in dict(values).items()}
         conditions = []
         for condition in self.conditions:  # in order: an early one may keep a later one defined
             conditions += _settle(condition.func, condition.lhs.xreplace(numbers))
@@ -84,14 +84,17 @@ class SymbolicSolution:
         if symbol not in self._symbols:
             known = ", ".join(sorted(map(str, self._symbols))) or "none"
             raise InputError(
-                f"{quote(symbol)} is not a symbol of the problem; its symbols are {known}"
+                f"{quote(symbol)} is not a symbol of the problem; pass the SymPy symbols themselves: {known}"
             )
         number = read_formula(value, f"the value of {symbol}", self._floats)
         if number.free_symbols:
             raise InputError(f"the value of {symbol} is {quote(number)}; give a number")
         number = _tidy(number)
+        # SymPy may not see a surd's sign. Any irrational of that sign has the same properties.
+        ring = Ring([number])
+        alike = number if number.is_Rational else ring.sign(ring.read(number)[0]) * sympy.sqrt(2)
         for fact, truth in symbol.assumptions0.items():
-            if getattr(number, f"is_{fact}") is not truth:
+            if getattr(alike, f"is_{fact}") is not truth:
                 raise InputError(
                     f"{symbol} was declared with {fact}={truth}, and {number} is not so"
                 )

@@ -43,7 +43,7 @@ class Relation:
     term: Term
 
     def __post_init__(self) -> None:
-        require(self.sign in ("=", ">=", ">"), f"{self.sign!r} is no relation")
+        require(self.sign in ("=", ">=", ">") and type(self.term) is Term, "that is no relation")
         require(self.sign != ">" or self.term.shape == SCALAR, "only a 1x1 term can be positive")
 
 
@@ -53,14 +53,33 @@ class ForAll:
     premises: tuple["Claim", ...]
     conclusion: "Claim"
 
+    def __post_init__(self) -> None:
+        require(type(self.variables) is frozenset, "the variables are a frozenset")
+        _require_well_formed(self.variables, self.premises)
+        _require_well_formed([], (self.conclusion,))
+
 
 @dataclass(frozen=True)
 class Exists:
     variable: Symbol
     properties: tuple["Claim", ...]
 
+    def __post_init__(self) -> None:
+        _require_well_formed([self.variable], self.properties)
+
 
 Claim = Relation | ForAll | Exists
+
+
+def _require_well_formed(variables: Iterable[Symbol], claims: tuple[Claim, ...]) -> None:
+    require(
+        all(type(s) is Symbol and s.kind.endswith("variable") for s in variables),
+        "only a variable can be bound",
+    )
+    require(
+        type(claims) is tuple and {*map(type, claims)} <= {Relation, ForAll, Exists},
+        "a tuple of claims is needed",
+    )
 
 
 def relation(left: Operand, sign: Sign, right: Operand) -> Relation:
@@ -93,7 +112,6 @@ def free(*claims: Claim) -> set[Symbol]:
 def substitute(claim: Claim, values: Mapping[Symbol, Term]) -> Claim:
     values = {symbol: values[symbol] for symbol in free(claim) if symbol in values}
     for symbol, value in values.items():
-        require(value.shape == symbol.shape, f"{symbol.name} needs a value of shape {symbol.shape}")
         require(symbol.kind == "variable" or value == value.T, f"{symbol.name} has to be symmetric")
     if isinstance(claim, Relation):
         return Relation(claim.sign, claim.term.substitute(values))
@@ -143,6 +161,8 @@ class Fact:
 
 
 def _fact(claim: Claim, *sources: Fact, given: Iterable[Claim] = ()) -> Fact:
+    _require_well_formed([], (claim,))
+    require(all(type(source) is Fact for source in sources), "a fact is needed")
     fact = object.__new__(Fact)
     object.__setattr__(fact, "claim", claim)
     object.__setattr__(fact, "hypotheses", frozenset(given).union(*(s.hypotheses for s in sources)))
@@ -241,7 +261,7 @@ def obtain(existence: Fact, fact: Fact) -> Fact:
     claim = existence.claim
     require(isinstance(claim, Exists), "an existence is needed")
     assert isinstance(claim, Exists)
-    rest = fact.hypotheses - set(claim.properties)
+    rest = show(fact.claim, fact).hypotheses - set(claim.properties)
     require(claim.variable not in free(fact.claim, *rest), "the thing obtained is still mentioned")
     return _fact(fact.claim, existence, given=rest)
 

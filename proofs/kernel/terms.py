@@ -44,10 +44,13 @@ Monomial = tuple[frozenset[tuple[Factor, int]], Word]  # factors with their powe
 Operand = Union["Term", int, Fraction]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Term:
     shape: Shape
     monomials: frozenset[tuple[Monomial, Fraction]]  # distinct, with nonzero coefficients
+
+    def __init__(self) -> None:
+        raise TypeError("a term is built from variables and numbers, by the functions of this file")
 
     def __add__(self, other: Operand) -> "Term":
         other = term(other)
@@ -105,7 +108,8 @@ class Term:
             if symbol.argument is not None:
                 symbol = replace(symbol, argument=symbol.argument.substitute(values))
                 return _of(symbol).T if transposed else _of(symbol)
-            value = values.get(symbol, _of(symbol))
+            value = term(values.get(symbol, _of(symbol)))
+            require(value.shape == symbol.shape, f"{symbol.name} needs a value of the same shape")
             return value.T if transposed else value
 
         def product(word: Word, start: Term) -> Term:
@@ -121,18 +125,22 @@ class Term:
 
 
 def term(value: Operand) -> Term:
-    if isinstance(value, Term):
+    if type(value) is Term:
         return value
     require(type(value) in (int, Fraction), f"{value!r} is not an exact number")
-    return _sum(SCALAR, [((frozenset(), ()), Fraction(value))])
+    assert isinstance(value, int | Fraction)
+    # A Fraction may hold NumPy's integers, which overflow.
+    return _sum(
+        SCALAR, [((frozenset(), ()), Fraction(int(value.numerator), int(value.denominator)))]
+    )
 
 
 def zero(shape: Shape) -> Term:
-    return Term(shape, frozenset())
+    return _sum(_shape(*shape), [])
 
 
 def identity(size: Dimension) -> Term:
-    return replace(term(1), shape=_shape(size, size))
+    return _sum(_shape(size, size), term(1).monomials)
 
 
 def variable(name: str, rows: Dimension = 1, columns: Dimension = 1) -> Term:
@@ -150,6 +158,7 @@ def ones(size: Dimension) -> Term:
 
 def pinv(argument: Term) -> Term:
     """The Moore-Penrose pseudo-inverse. Nothing is known of it but what `rules.penrose` says."""
+    argument = term(argument)
     return _of(Symbol("pinv", "pinv", (argument.shape[1], argument.shape[0]), argument))
 
 
@@ -175,7 +184,10 @@ def _sum(shape: Shape, monomials: Iterable[tuple[Monomial, Fraction]]) -> Term:
     totals: dict[Monomial, Fraction] = {}
     for monomial, coefficient in monomials:
         totals[monomial] = totals.get(monomial, 0) + coefficient
-    return Term(shape, frozenset(item for item in totals.items() if item[1]))
+    result = object.__new__(Term)
+    object.__setattr__(result, "shape", shape)
+    object.__setattr__(result, "monomials", frozenset(item for item in totals.items() if item[1]))
+    return result
 
 
 def _transpose(word: Word) -> Word:
@@ -183,7 +195,10 @@ def _transpose(word: Word) -> Word:
 
 
 def _monomial(factors: list[tuple[Factor, int]], word: Word) -> Monomial:
-    """Move each stretch of the word that is 1x1, such as the v'x in uv'xy', to the factors."""
+    """Move each stretch of the word that is 1x1, such as the v'x in uv'xy', to the factors.
+
+    Such a stretch runs from a letter of one row to the next letter of one column.
+    """
     powers: Counter[Factor] = Counter()
     for factor, power in factors:
         powers[factor] += power

@@ -34,6 +34,8 @@ class Theorem:
             with suppress(ProofError):
                 show(self.but_not, proved)
                 raise AssertionError(f"{self.name}: the kernel accepts the near miss")
+        if model := search(list(self.given.values()), self.shows, tries=10):
+            raise AssertionError(f"{self.name} is false for {model}")
         # The first of these also shows that the hypotheses can all be met.
         cases = {"a near miss fails": (list(self.given.values()), [self.but_not])}
         for name in self.given:

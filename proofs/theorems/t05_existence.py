@@ -88,7 +88,8 @@ def closest(x_sums_to_one: Fact) -> Fact:
     """By Pythagoras, that image is the point of the affine set closest to the origin."""
     sums_to_one, perpendicular, _ = foot_of_the_perpendicular()
     keeps_the_sum = x_sums_to_one - sums_to_one  # so A(x - best) = B(x - best)
-    return 2 * ((x - best).T * perpendicular + keeps_the_sum * (A * c).T * A * best)
+    no_cross_term = (x - best).T * perpendicular + keeps_the_sum * (A * c).T * A * best
+    return 2 * show(equal((A * (x - best)).T * A * best, 0), no_cross_term)
 
 
 @theorem(
@@ -104,7 +105,7 @@ def least_norm(x_sums_to_one: Fact, x_does_as_well: Fact) -> Fact:
     same_image = vanishes(A * step, x_does_as_well + pythagoras)
     flat = show(equal(B * step, 0), same_image - A * c * keeps_the_sum)
     unseen = show(equal(X.T * step, 0), in_range.T * step + X.T * X * flat)
-    return 2 * (pinv(m) * keeps_the_sum - (A * c).T * unseen)
+    return 2 * show(equal(best.T * step, 0), pinv(m) * keeps_the_sum - (A * c).T * unseen)
 
 
 def has_optimum(M: Term) -> Exists:

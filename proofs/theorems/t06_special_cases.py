@@ -43,6 +43,7 @@ def pair_risk(t: Term) -> Term:
 def complete_the_square(curvature_is_positive: Fact) -> Fact:
     """With d = a + b - 2c > 0, the risk is (ab - c^2)/d + d(t - (b - c)/d)^2."""
     unit, _ = reciprocal(curvature, curvature_is_positive)
+    # The two sides differ only by a multiple of d/d - 1.
     return ((b - c) * (2 * t - best_t) - b) * unit
 
 
@@ -71,8 +72,8 @@ def two_members(curvature_is_positive: Fact, t_does_as_well: Fact) -> Sequence[F
 def inverse_variance(
     variances_are_positive: Fact, p_holds_their_reciprocals: Fact
 ) -> Sequence[Fact]:
-    """Weights in proportion to the inverse variances are the only optimum, and their risk is one
-    over the sum of the inverse variances."""
+    """For diagonal M, where the inverse variances p have Mp = 1, theorem 3 makes p / 1'p the only
+    optimum, with risk 1 / 1'p."""
     *_, its_risk, is_optimal, is_alone = from_a_solution(
         variances_are_positive, p_holds_their_reciprocals
     )

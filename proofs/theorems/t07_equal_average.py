@@ -1,4 +1,4 @@
-"""The equal average's risk; under one covariance c it is optimal, and tends to c."""
+"""The equal average's risk; under one covariance c it is c + (s - c)/m, and least."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -88,7 +88,8 @@ def equal_weights_are_optimal(covariance_is_at_most_variance: Fact) -> Fact:
     but_not=above(epsilon, alike_risk),
 )
 def limit(covariance_is_at_most_variance: Fact, m_is_large: Fact) -> Sequence[Fact]:
-    """The risk falls to c as m grows: it is within any epsilon once m > (s - c)/epsilon."""
+    """The risk falls to c as m grows: it is within any epsilon once m > (s - c)/epsilon. (Only
+    for c >= 0 is the matrix a covariance for every m: see theorem 13.)"""
     _, formula = equicorrelated()
     return (
         formula + covariance_is_at_most_variance * one_over_m_is_positive,

@@ -7,7 +7,7 @@ import sympy
 import exactweights as ew
 from proofs.kernel.rules import Claim, Fact, assume, generalise, show
 from proofs.kernel.terms import pinv, variable
-from proofs.support.check import Instance
+from proofs.support.check import Instance, same
 from proofs.support.lemmas import at
 from proofs.support.model import Model
 from proofs.support.notation import (
@@ -57,8 +57,8 @@ free_optimum = optimum(pinv(M) * one)
     but_not=at_least(free_optimum, 0),
 )
 def if_nonnegative(M_is_definite: Fact) -> Fact:
-    """Nothing on the simplex beats the free optimum. So if it is nonnegative, it is the optimum
-    there too."""
+    """For definite M, nothing on the simplex beats the free optimum. So if that is nonnegative,
+    it is the optimum there too."""
     *_, is_optimal, _ = lagrangian(M_is_definite)
     return generalise(unbeaten_on_simplex(free_optimum), at(is_optimal, z, assume(feasible(z))))
 
@@ -72,10 +72,16 @@ def if_nonnegative(M_is_definite: Fact) -> Fact:
 def only_if_nonnegative(
     M_is_definite: Fact, s_sums_to_one: Fact, s_is_nonnegative: Fact, s_does_as_well: Fact
 ) -> Fact:
-    """Conversely, if the simplex reaches the free optimum's risk, that optimum is nonnegative."""
+    """Conversely, for definite M, if the simplex reaches the free optimum's risk, then that
+    optimum is nonnegative."""
     *_, is_alone = lagrangian(M_is_definite)
     return s_is_nonnegative - at(is_alone, s, s_sums_to_one, s_does_as_well)
 
+
+# For singular M the converse can fail: the free optimum of least norm is only one of many.
+singular = ew.Problem.from_residuals([[0, 1, 3]])
+same(singular.solve().weights, "5/7 3/7 -1/7")
+same([singular.solve().risk, singular.solve(nonnegative=True).risk], "0 0")
 
 # Write the bounds as Gx >= h: a row e[i]' for each lower bound, and -e[i]' for each upper one.
 # A certificate's multiplier is L and its bound multipliers are G'y. That they push inward, and

@@ -1,8 +1,9 @@
 """False: "high correlation leaves little to gain"; true if no weight is negative.
 
-A negative weight can use one error to cancel most of another. The claim holds in two cases: for
-nonnegative weights, and for two members whose standard deviations have a ratio near their
-correlation, as equal ones do. A related claim, that more covariance means less gain, also fails.
+A negative weight can use one error to cancel most of another. The claim holds for nonnegative
+weights. For two members it holds exactly when sd1/sd2 - rho is small beside sqrt(1 - rho^2), as it
+is for equal variances. Two related claims also fail: that more covariance means less gain, and that
+members which are wrong on the same rows cannot help each other.
 """
 
 import sympy
@@ -25,6 +26,10 @@ same(unequal.solve().risk, "199/2600")
 same(
     [ew.Problem([[1, cov], [cov, 4]]).solve().risk for cov in (0, 0.5, 1, 1.9)], "4/5 15/16 1 13/40"
 )
+
+# Both members miss the first row by 3, but in opposite directions.
+opposed = ew.Problem.from_residuals([[3, -3], [0, 0]]).compare()
+same([opposed["best_single"].risk, opposed["nonnegative"].risk], "9/2 0")
 
 # sd holds the standard deviations, none below s. Every correlation is at least rho.
 sd, s, rho = variable("sd", "m"), variable("s"), variable("rho")

@@ -1,7 +1,7 @@
-"""Loose: the limit needs c >= 0, and the closed forms need their denominators.
+"""Loose: "the risk tends to the common covariance"; a negative one caps m.
 
-The two-member and inverse-variance formulas are often quoted with no condition. Each divides by
-zero on a problem that has a perfectly good answer.
+Two more conditions that are often left out are shown by example. The two-member and
+inverse-variance formulas each divide by zero on a problem that has a perfectly good answer.
 """
 
 import sympy

@@ -5,7 +5,9 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import sympy
 from hypothesis import given
@@ -145,6 +147,15 @@ HAS_ROOT = assume(for_all([s], [], exists(t, above(t, s))))
         lambda: show(above(0, 0)),
         lambda: show(above(v.T * v, 0), rules.square(v)),
         lambda: show(equal(s, 0), assume(at_least(s, 0))),
+        lambda: show(above(0, 0), (big := rules.positive(Fraction(np.int64(2**32)))) * big),
+        lambda: rules.Exists(s, (above(s, 0),)),
+        lambda: rules.Exists(name_of(s), [above(s, 0)]),
+        lambda: rules.ForAll(frozenset({s}), (), above(s, 0)),
+        lambda: rules.ForAll(frozenset(one.symbols()), (), above(s, 0)),
+        lambda: rules.ForAll(frozenset(), [above(0, 0)], above(0, 0)),
+        lambda: rules.ForAll({name_of(s)}, (), above(0, 0)),
+        lambda: show(above(0, 0), SimpleNamespace(claim=above(0, 0), hypotheses=frozenset())),
+        lambda: (v.T * w).substitute({name_of(v): s, name_of(w): s}),
         lambda: A + G,
         lambda: A + 1,
         lambda: G * G,
@@ -188,8 +199,12 @@ def test_unsound_steps_are_refused(attempt):
         attempt()
 
 
-def test_facts_cannot_be_built_or_edited():
-    for attempt in (lambda: Fact(), lambda: replace(PSD, hypotheses=frozenset())):
+def test_facts_and_terms_cannot_be_built_or_edited():
+    for attempt in (
+        lambda: Fact(),
+        lambda: replace(A, shape=(1, 1)),
+        lambda: replace(PSD, hypotheses=frozenset()),
+    ):
         with pytest.raises(TypeError):
             attempt()
     with pytest.raises(AttributeError):

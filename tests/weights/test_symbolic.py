@@ -54,6 +54,11 @@ def test_signs_of_surds(coefficients):
     assert ring.sign(ring.times(*ring.read(number))) == sympy.sign(number.evalf(50))
 
 
+def test_a_tiny_surd_is_known_to_be_positive():
+    tiny = sympy.expand((sqrt(2) - 1) ** 150)
+    assert sympy.expand(P([[s1]]).solve().subs([(s1, tiny)]).risk) == tiny
+
+
 def test_floats_in_formulas_follow_the_float_rule():
     assert P([[0.1 * x]]).solve().risk == x / 10
     assert P([[0.1 * x]], floats="binary").solve().risk == x * F(0.1)
@@ -106,6 +111,7 @@ def test_five_members_and_three_symbols():
         lambda v: P.from_correlation(
             [[1], [0.5, 1]], {"b": v, "a": 1}, [1, v], ["a", "b"], ridge=1
         ),
+        lambda v: P.from_correlation([[1], [1.1, 1]], [1, v], ridge=1),
         lambda v: P.from_residuals([[v, 1], [0, 2], [1, -1]]),
         lambda v: P.from_predictions([[3, 1], [0, 2], [1, -1]], [v, 0, 1]),
         lambda v: P.from_samples([[v, 1], [0, 2], [1, -1]]),
@@ -140,6 +146,7 @@ def generic(n):
         (lambda: P([[1 / ((x + 1) ** 2 - x**2 - 2 * x - 1)]]), "divides by"),
         (lambda: P([[1, x], [y, 1]]), "must be symmetric"),
         (lambda: P([[1, sqrt(2)], [sqrt(2), 1]]), "determinant for m1, m2 is -1"),
+        (lambda: P([[s1, 0], [0, sympy.Symbol("sigma_1")]]), "one name"),
         (lambda: P([[-s1]]), "not positive semidefinite"),
         (lambda: P.from_correlation([[x]], [1]), "ones on its diagonal"),
         (lambda: P.from_correlation([[1]], [1 - sqrt(2)]), "cannot be negative"),
