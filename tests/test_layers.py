@@ -6,7 +6,16 @@ from pathlib import Path
 import exactweights
 
 ROOT = Path(exactweights.__file__).parent
-LEVELS = {"errors": 0, "progress": 0, "verify": 0, "exact": 1, "weights": 2, "formats": 3, "cli": 4}
+LEVELS = {
+    "errors": 0,
+    "progress": 0,
+    "verify": 0,
+    "exact": 1,
+    "weights": 2,
+    "formats": 3,
+    "claims": 4,
+    "cli": 5,
+}
 
 
 def imports(path):

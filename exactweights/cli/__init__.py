@@ -2,6 +2,7 @@
 
 import click
 
+from exactweights.cli.check import check
 from exactweights.cli.compare import compare
 from exactweights.cli.solve import solve
 from exactweights.cli.verify import verify
@@ -12,9 +13,9 @@ from exactweights.cli.verify import verify
 def main() -> None:
     """Exact optimal ensemble weights: minimise w'Mw over weights that sum to one, with a proof.
 
-    Exit status: 0 fine, 1 a finding (such as an invalid certificate), 2 bad input or usage.
+    Exit status: 0 fine, 1 a finding (a wrong claim, an invalid certificate), 2 bad input or usage.
     """
 
 
-for command in (solve, compare, verify):
+for command in (solve, compare, verify, check):
     main.add_command(command)

@@ -38,7 +38,7 @@ def read_text(path: Path) -> str:
 
     content = read_bytes(path)
     if len(content) <= 3 and not content.strip(b" \r\n\xef\xbb\xbf\xff\xfe"):  # at most a mark
-        raise InputError("the file is empty; put a table or a problem in it")
+        return ""
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")

@@ -13,7 +13,12 @@ KEYS = (*FORMS, "sd", "bias", "names", "nonnegative", "lower", "upper")
 
 
 def parse(text: str, language: str) -> dict[str, Any]:
-    """The keys of a problem. Decimals are kept as text, so they never pass through a float."""
+    """The keys of a problem."""
+    return checked(load(text, language))
+
+
+def load(text: str, language: str) -> dict[str, Any]:
+    """TOML or JSON. Decimals are kept as text, so they never pass through a float."""
     try:
         if language == "JSON":
             data = json.loads(
@@ -34,6 +39,10 @@ def parse(text: str, language: str) -> dict[str, Any]:
         raise InputError("the lists are nested too deeply; a matrix is a list of rows") from None
     if not isinstance(data, dict):
         raise InputError('a problem is a JSON object, such as {"second_moment": [[1, 0], [0, 4]]}')
+    return data
+
+
+def checked(data: dict[str, Any]) -> dict[str, Any]:
     keys = _unique(
         [(key.strip().lower(), value) for key, value in data.items() if value is not None]
     )

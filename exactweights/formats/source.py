@@ -41,16 +41,26 @@ def load(path: Path, options: Options) -> tuple[Moments, Bounds]:
             )
     with about(path):
         text = read_text(path)
-        language = _language(path, text)
-        keys = _pick(problem_file.parse(text, language), options) if language else {}
-        problem = _from_keys(keys, options) if language else _from_table(text, options)
-        # A bound on the command line replaces the file's.
-        lower, upper = (
-            keys.get(side) if given is None else given if len(given) > 1 else given[0]
-            for side, given in (("lower", options.lower), ("upper", options.upper))
-        )
-        nonnegative = options.nonnegative or keys.get("nonnegative", False)
-        return problem, problem.members.bounds(nonnegative, lower, upper)
+        if not text.strip():
+            raise InputError("the file is empty; put a table or a problem in it")
+        if language := _language(path, text):
+            return from_keys(problem_file.parse(text, language), options)
+        return _bounded(_from_table(text, options), {}, options)
+
+
+def from_keys(keys: dict[str, Any], options: Options) -> tuple[Moments, Bounds]:
+    keys = _pick(keys, options)
+    return _bounded(_from_keys(keys, options), keys, options)
+
+
+def _bounded(problem: Moments, keys: dict[str, Any], options: Options) -> tuple[Moments, Bounds]:
+    # A bound on the command line replaces the file's.
+    lower, upper = (
+        keys.get(side) if given is None else given if len(given) > 1 else given[0]
+        for side, given in (("lower", options.lower), ("upper", options.upper))
+    )
+    nonnegative = options.nonnegative or keys.get("nonnegative", False)
+    return problem, problem.members.bounds(nonnegative, lower, upper)
 
 
 def _language(path: Path, text: str) -> str | None:

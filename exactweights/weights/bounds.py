@@ -21,6 +21,10 @@ class Bounds:
     def none(size: int) -> "Bounds":
         return Bounds((None,) * size, (None,) * size)
 
+    @staticmethod
+    def nonnegative(size: int) -> "Bounds":
+        return Bounds((fmpq(0),) * size, (None,) * size)
+
     def __bool__(self) -> bool:
         return any(limit is not None for limit in self.lower + self.upper)
 

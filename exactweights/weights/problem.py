@@ -164,7 +164,7 @@ class Problem:
         self, digits: int, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
     ) -> Approximation:
         """The same optimum in mpmath floats of `digits` digits, found without the exact solver."""
-        rational = self._rational("approximate")
+        rational = self.rational("approximate")
         return approximate(
             rational.matrix, rational.members.bounds(nonnegative, lower, upper), digits
         )
@@ -189,10 +189,11 @@ class Problem:
         >>> Problem([[1, 0], [0, 4]]).compare()["equal"].excess
         9/20
         """
-        rational = self._rational("compare")
+        rational = self.rational("compare")
         return compare(rational, rational.members.bounds(nonnegative, lower, upper))
 
-    def _rational(self, job: str) -> Moments:
+    def rational(self, job: str) -> Moments:
+        """The moments, for a job that needs them rational. Not a stable interface."""
         if not isinstance(self.moments, Moments):
             raise InputError(
                 f"{job}() needs rational entries, and this problem has symbols or surds; put "

@@ -24,36 +24,37 @@ if TYPE_CHECKING:
 class Rule:
     """One rule's weights, their risk under M, and its excess over the sum-to-one optimum."""
 
-    _weights: Vector
-    _risk: fmpq
-    _excess: fmpq
+    # These three hold FLINT's numbers, for the layers above. They are not a stable interface.
+    exact_weights: Vector
+    exact_risk: fmpq
+    exact_excess: fmpq
     notes: tuple[str, ...] = ()
     undetermined: tuple[str, ...] = ()
 
     @property
     def weights(self) -> "sympy.ImmutableMatrix":
-        return sympy_column(self._weights)
+        return sympy_column(self.exact_weights)
 
     @property
     def risk(self) -> "sympy.Rational":
-        return sympy_number(self._risk)
+        return sympy_number(self.exact_risk)
 
     @property
     def excess(self) -> "sympy.Rational":
-        return sympy_number(self._excess)
+        return sympy_number(self.exact_excess)
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "weights": list(map(str, self._weights)),
-            "risk": str(self._risk),
-            "excess": str(self._excess),
+            "weights": list(map(str, self.exact_weights)),
+            "risk": str(self.exact_risk),
+            "excess": str(self.exact_excess),
             "undetermined": list(self.undetermined),
             "notes": list(self.notes),
         }
 
     def __repr__(self) -> str:
-        weights = listing([brief(x) for x in self._weights])
-        return f"<Rule: weights {weights}; risk {brief(self._risk)}>"
+        weights = listing([brief(x) for x in self.exact_weights])
+        return f"<Rule: weights {weights}; risk {brief(self.exact_risk)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,16 +87,18 @@ class Comparison(Mapping[str, Rule]):
     def _sheet(self) -> Sheet:
         titles = [name.replace("_", " ") for name in self]
         risks: dict[str, Any] = {"rule": titles}
-        risks["risk"] = [rule._risk for rule in self.values()]
-        risks["excess"] = [rule._excess for rule in self.values()]
+        risks["risk"] = [rule.exact_risk for rule in self.values()]
+        risks["excess"] = [rule.exact_excess for rule in self.values()]
         weights: dict[str, Any] = {"weights": self.names}
-        weights |= {title: rule._weights for title, rule in zip(titles, self.values(), strict=True)}
+        weights |= {
+            title: rule.exact_weights for title, rule in zip(titles, self.values(), strict=True)
+        }
         return Sheet([risks, weights], self.notes, narrow=titles)
 
 
 def compare(moments: Moments, bounds: Bounds) -> Comparison:
     names, matrix, size = moments.members.names, moments.matrix, len(moments.members)
-    free, simplex = Bounds.none(size), Bounds((ZERO,) * size, (None,) * size)
+    free, simplex = Bounds.none(size), Bounds.nonnegative(size)
     best = sum_to_one(matrix, free, moments.definite)
 
     def rule(weights: Vector, notes: list[str]) -> Rule:

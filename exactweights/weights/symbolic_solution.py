@@ -84,7 +84,8 @@ class SymbolicSolution:
         if symbol not in self._symbols:
             known = ", ".join(sorted(map(str, self._symbols))) or "none"
             raise InputError(
-                f"{quote(symbol)} is not a symbol of the problem; pass the SymPy symbols themselves: {known}"
+                f"{quote(symbol)} is not a symbol of the problem; pass the SymPy symbols "
+                f"themselves: {known}"
             )
         number = read_formula(value, f"the value of {symbol}", self._floats)
         if number.free_symbols:

@@ -1,0 +1,128 @@
+"""Verify the claims of a text: its chains of equalities, and what it says of a problem."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from exactweights.claims.document import Reader
+from exactweights.claims.finding import Finding, Report
+from exactweights.errors import InputError, quote
+from exactweights.exact.macros import Macro
+from exactweights.formats import documents, files
+from exactweights.progress import announce
+
+if TYPE_CHECKING:
+    from exactweights.weights.problem import Problem
+
+__all__ = ["Finding", "Report", "check", "check_always", "check_claims", "check_text"]
+
+_PREAMBLES = (".sty", ".cls")  # read only for their macros
+_SKIPPED = {"node_modules", "_build", "_book", "_site", "site-packages", "__pycache__"}
+
+
+def check(*paths: str | PathLike[str]) -> Report:
+    """Check documents, lists of claims, and the folders that hold them."""
+    found = list(dict.fromkeys(file for path in paths for file in _files(Path(path))))
+    parts = {path: _read(path) for path in found if path.suffix.lower() != ".toml"}
+    shared = _shared_macros(part for path in parts for part in parts[path])
+    checked = [path for path in found if path.suffix.lower() not in _PREAMBLES]
+    findings: list[Finding] = []
+    for k, path in enumerate(checked, 1):
+        announce("checking %s (%d of %d)", path, k, len(checked))
+        with files.about(path):
+            if path in parts:
+                reader = Reader(dict(shared))
+                findings += [finding for part in parts[path] for finding in reader.check(part)]
+            else:
+                from exactweights.claims import listed
+
+                findings += listed.check_file(files.read_text(path), str(path))
+    return Report(tuple(findings), len(checked))
+
+
+def check_text(text: str, language: documents.Language = "markdown") -> Report:
+    """Check a string of "markdown", "latex" or plain "text".
+
+    >>> check_text("Then $1/3 + 1/6 = 1/2 = 0.6$.")
+    <text>:1:23: wrong: 1/2 = 0.6
+        The left side is 0.5.
+    Checked 2 of 2 claims in 1 file: 1 exact, 0 rounded, 0 drift, 1 wrong; 0 unchecked.
+    """
+    if language not in documents.LANGUAGES.values():
+        raise InputError(f'language is {quote(language)}; use "markdown", "latex" or "text"')
+    part = documents.document(text.replace("\r\n", "\n"), language, "<text>")
+    return Report(tuple(Reader({}).check(part)))
+
+
+def check_claims(
+    problem: "Problem",
+    claims: Mapping[str, Any],
+    *,
+    nonnegative: bool = False,
+    lower: Any = None,
+    upper: Any = None,
+) -> Report:
+    """Check printed values, such as {"weights": "(0.21, 0.79)", "risk of equal": "1/3"}."""
+    from exactweights.claims import listed
+    from exactweights.claims.declared import Declared
+
+    moments = problem.rational("check_claims")
+    declared = Declared(lambda: (moments, moments.members.bounds(nonnegative, lower, upper)))
+    return Report(
+        tuple(
+            Finding("<claims>", None, k, 1, listed.describe(*item), *listed.judge(declared, *item))
+            for k, item in enumerate(claims.items(), 1)
+        )
+    )
+
+
+def check_always(claim: str, given: str = "") -> Report:
+    """Search a class of problems, such as "unbiased, independent", for a counterexample."""
+    from exactweights.claims import listed
+
+    return Report((Finding("<claims>", None, 1, 1, claim, *listed.judge_general(claim, given)),))
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    suffixes = (*documents.LANGUAGES, ".ipynb", "claims.toml", *_PREAMBLES)
+    found = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.name.lower().endswith(suffixes)
+        and file.is_file()
+        and not any(
+            part.startswith(".") or part in _SKIPPED for part in file.relative_to(path).parts
+        )
+    ]
+    if not found:
+        raise InputError(
+            f"{path} holds nothing to check; that is, no file ending in {', '.join(suffixes[:-2])}"
+        )
+    yield from found
+
+
+def _read(path: Path) -> list[documents.Document]:
+    suffix = path.suffix.lower()
+    with files.about(path):
+        if suffix in (".pdf", ".docx", ".odt", ".html", ".json", ".jsonl", ".rst"):
+            raise InputError(
+                "this format is not read; give LaTeX, Markdown, a notebook or plain text"
+            )
+        text = files.read_text(path)
+        if suffix == ".ipynb":
+            return documents.notebook(text, str(path))
+        language = "latex" if suffix in _PREAMBLES else documents.LANGUAGES.get(suffix, "text")
+        return [documents.document(text, language, str(path))]
+
+
+def _shared_macros(parts: Iterable[documents.Document]) -> dict[str, Macro]:
+    """The macros that mean one thing wherever they are defined, as those of a preamble do."""
+    meanings: dict[str, set[Macro]] = {}
+    for part in parts:
+        for _, name, macro in part.macros:
+            meanings.setdefault(name, set()).add(macro)
+    return {name: next(iter(found)) for name, found in meanings.items() if len(found) == 1}

@@ -1,0 +1,107 @@
+"""Judge an equation with variables: prove an identity, and leave an equation to solve alone."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import pairwise
+
+from flint import fmpq
+
+from exactweights.claims.finding import Outcome
+from exactweights.exact.evaluate import names, ranges
+from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, walk
+from exactweights.exact.macros import UnreadableError
+
+_NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
+
+
+def judge(left: Tree, right: Tree, variables: frozenset[str], announced: bool) -> Outcome:
+    """`announced` is whether the text says that this holds for all values."""
+    if is_op(left, "name") and left != right and not names(right) & variables:  # type: ignore[operator]
+        return Outcome("unchecked", "it assigns a value")
+    _require_plain_variables([*walk(left), *walk(right)], variables)
+    # One point is enough to tell most equations from identities, and is far quicker than a proof.
+    point = {name: fmpq(101 + 37 * k * k, 211 + 53 * k) for k, name in enumerate(sorted(variables))}
+    a, b = (ranges(tree, "", point) for tree in (left, right))
+    if len(a.entries()) != len(b.entries()) or (
+        a.shape != b.shape and not (a.is_tuple or b.is_tuple)
+    ):
+        raise UnreadableError("the two sides have different shapes")
+    pairs = zip(a.entries(), b.entries(), strict=True)
+    agree = all(x[0] <= y[1] and y[0] <= x[1] for x, y in pairs)
+    is_expansion = _is_expansion(left, right) or _is_expansion(right, left)
+    if not agree and not is_expansion:
+        return Outcome("unchecked", _NOT_AN_IDENTITY)
+
+    from exactweights.exact.identity import differences, expansion
+
+    gaps = differences(left, right, "", variables)
+    if not any(gaps):
+        return Outcome("exact")
+    if not is_expansion:
+        return Outcome("unchecked", "it may be an identity, but could not be proved")
+    flat, other = (right, left) if _is_expansion(left, right) else (left, right)
+    (gap,), (wanted,) = gaps, differences(flat, literal(fmpq(0)), "", variables)
+    # Nobody sets up an equation whose sides cancel down to one term. That is a slip.
+    slip = len(gap) == 1 and len(wanted) >= 3
+    if wanted.total_degree() < 2 or not (announced or slip):
+        return Outcome("unchecked", _NOT_AN_IDENTITY)
+    if any(isinstance(x, Number) and x.is_decimal for x in (*walk(left), *walk(right))):
+        return Outcome(
+            "drift", f"It expands to {expansion(other, variables)}. Rounding may explain that."
+        )
+    return Outcome("wrong", f"It expands to {expansion(other, variables)}.")
+
+
+def _require_plain_variables(parts: list[Tree], variables: Collection[str]) -> None:
+    """Refuse letters that may be functions, differentials or matrices."""
+    nodes = [part for part in parts if isinstance(part, Node)]
+    uses = Counter(n.args[0] for n in nodes if n.op == "name")
+    calls: Counter[str] = Counter()
+    for product in (n for n in nodes if n.op == "juxtapose"):
+        for first, second in pairwise(product.args):
+            if is_op(first, "name"):
+                if first.args[0] == "d" and is_op(second, "name", "power"):
+                    raise UnreadableError("it may hold a differential")
+                inner = second.args[0] if is_op(second, "power") else second
+                calls[first.args[0]] += is_op(inner, "(", "[", "tuple")
+    for name, count in calls.items():
+        if (
+            count
+            and (count == uses[name] or name[0].isupper() or name in "fgh")
+            and name in variables
+        ):
+            raise UnreadableError(f"{name} may be a function")
+    if len([name for name in variables if name[0].isupper()]) > 1 and any(
+        _is_nonlinear(n) for n in nodes
+    ):
+        raise UnreadableError("capital letters may be matrices, or parts of one name")
+
+
+def _is_nonlinear(tree: Node) -> bool:
+    if tree.op in ("juxtapose", "term"):
+        return sum(bool(names(x)) for x in tree.args if not isinstance(x, str)) > 1
+    return tree.op in ("power", "fraction") and bool(names(tree))
+
+
+def _is_expansion(closed: Tree, flat: Tree) -> bool:
+    """Whether `flat` is a plain sum of terms, and `closed` a polynomial with brackets in it."""
+    ops = [{part.op for part in walk(tree) if isinstance(part, Node)} for tree in (closed, flat)]
+    plain = {"sum", "negate", "juxtapose", "term", "power", "name"}
+    return (
+        is_op(flat, "sum")
+        and ops[1] <= plain
+        and bool(ops[0] & {"(", "["})
+        and ops[0] <= plain | {"(", "["}
+        and names(closed) == names(flat)
+        and not any(_divides(part) for tree in (closed, flat) for part in walk(tree))
+        and not any(re.fullmatch(r"[ij]|omega|zeta", name) for name in names(flat))  # i*i may be -1
+    )
+
+
+def _divides(tree: Tree) -> bool:
+    if isinstance(tree, Number):
+        return False
+    return (tree.op == "term" and "/" in tree.args[1::2]) or (
+        tree.op == "power" and not isinstance(tree.args[1], Number)
+    )

@@ -1,0 +1,214 @@
+"""Cut a stream of tokens into chains: sides, with a relation between each two."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from exactweights.exact.grammar import Tree, parse
+from exactweights.exact.macros import UnreadableError
+from exactweights.exact.tokens import Token
+
+_CONNECTIVE = re.compile(
+    r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",
+    re.IGNORECASE | re.DOTALL,
+)
+_CHANGES_THE_VALUE = re.compile(
+    r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared)\b", re.IGNORECASE
+)
+_OPERATORS = ("ADD", "MUL", "POWER")
+_OPENS, _CLOSES = ("OPEN", "BEGIN"), ("CLOSE", "END")
+
+
+@dataclass
+class Side:
+    tokens: list[Token] = field(default_factory=list)
+    doubt: str = ""
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def end(self) -> int:
+        return max(token.end for token in self.tokens[-3:])
+
+    def read(self) -> tuple[Tree, str]:
+        """The expression, and the words after it, which are taken for its unit."""
+        tokens, unit = [t for t in self.tokens if t.kind != "GAP"], ""
+        if tokens[0].kind == "FAILED":
+            raise UnreadableError(tokens[0].text)
+        words = [k for k, token in enumerate(tokens) if token.kind == "TEXT"]
+        if len(words) == 1 and words[0] and not _CHANGES_THE_VALUE.search(tokens[words[0]].text):
+            after = "".join(t.text for t in tokens[words[0] + 1 :])
+            if match := re.fullmatch(
+                r"(\^(?:\d|\{\d\{))?(\{*)", after
+            ):  # a power, and closing braces
+                unit = tokens[words[0]].text + (match[1] or "")
+                tokens = tokens[: words[0]] + tokens[len(tokens) - len(match[2]) :]
+        return parse(tokens), unit
+
+
+@dataclass
+class Chain:
+    sides: list[Side] = field(default_factory=lambda: [Side()])
+    relations: list[Token] = field(default_factory=list)
+
+    def links(self) -> Iterator[int]:
+        """Each k for which relation k has a side before it and a side after it."""
+        return (
+            k
+            for k in range(len(self.relations))
+            if self.sides[k].tokens and self.sides[k + 1].tokens
+        )
+
+
+def chains(tokens: Iterable[Token]) -> Iterator[Chain]:
+    """Every chain, a lone expression included."""
+    formula: list[Token] = []
+    for token in tokens:
+        if token.kind != "CUT":
+            formula.append(token)
+        else:
+            yield from (c for c in _split(_rows(formula)) if c.relations or c.sides[0].tokens)
+            formula = []
+
+
+Atom = list[Token]  # one token, or a whole bracket with all that is in it
+
+
+def _rows(tokens: list[Token]) -> list[list[Atom]]:
+    rows: list[list[Atom]] = [[]]
+    opened: list[str] = []
+    for token in _unwrapped(tokens):
+        if opened:
+            # Brackets may run over the rows of an alignment. A matrix has rows of its own.
+            if token.kind not in ("ROW", "TAB") or "BEGIN" in opened[-3:]:
+                rows[-1][-1].append(token)
+        elif token.kind == "ROW":
+            rows.append([])
+        else:
+            rows[-1].append([token])
+        if token.kind in _OPENS:
+            opened.append(token.kind)
+        elif token.kind in _CLOSES and opened:
+            opened.pop()
+    return [row for row in rows if row]
+
+
+def _unwrapped(tokens: list[Token]) -> list[Token]:
+    """Without the braces, brackets or array that only frame whole equations."""
+    if len(tokens) < 5:
+        return tokens
+    frames: set[int] = set()
+    opened: list[int] = []
+    framing: set[int] = set()
+    for k, token in enumerate(tokens):
+        if token.kind in _OPENS:
+            opened.append(k)
+        elif token.kind == "REL" and len(opened) == 1:
+            framing.add(opened[0])
+        elif token.kind in _CLOSES and opened and (first := opened.pop()) in framing:
+            before = tokens[first - 1].kind if first else "STOP"
+            whole = before in ("STOP", "ROW", "TAB", "GAP", "DOUBT", "COMMA")
+            if (
+                whole
+                and tokens[first].text in ("{", "array", "(")
+                and (
+                    k + 1 == len(tokens)
+                    or tokens[k + 1].kind in ("STOP", "ROW", "GAP", "DOUBT", "COMMA")
+                )
+            ):
+                frames |= {first, k}
+    return [token for k, token in enumerate(tokens) if k not in frames]
+
+
+def _split(rows: list[list[Atom]]) -> Iterator[Chain]:
+    done: list[Chain] = []
+    chain = resumable = Chain()
+    for row in rows:
+        heads = [atom[0] for atom in row if atom[0].kind not in ("GAP", "DOUBT", "TAB")]
+        side = resumable.sides[-1]
+        unfinished = (resumable.relations and not side.tokens) or (
+            side.tokens and side.tokens[-1].kind in _OPERATORS
+        )
+        leading = heads[0] if heads else row[0][0]
+        own_relation = any(head.kind == "REL" for head in heads)
+        if (
+            unfinished
+            or leading.kind == "REL"
+            or (leading.kind in _OPERATORS and not (leading.text == "-" and own_relation))
+        ):
+            chain = resumable
+            if side.tokens and side.tokens[-1][:2] == leading[:2] and leading.kind in _OPERATORS:
+                side.doubt = "a sign is repeated at the start of a line"
+        else:
+            unclear = leading.text == "-" and row[0][0].kind == "TAB"
+            done.append(resumable)
+            chain = Chain()
+            if unclear:
+                side.doubt = chain.sides[0].doubt = (
+                    "a line that starts with a minus may continue the last"
+                )
+        resumable = _read_row(row, chain, done)
+    yield from sorted(
+        [*done, resumable], key=lambda c: next((s.start for s in c.sides if s.tokens), 0)
+    )
+
+
+def _read_row(row: list[Atom], chain: Chain, done: list[Chain]) -> Chain:
+    """Add a row to the chain, or to new ones. Return the chain that the next row could continue."""
+    resumable, first_column = chain, True
+    solid = [k for k, atom in enumerate(row) if atom[0].kind not in ("GAP", "TAB", "DOUBT")]
+    following = iter([*solid, None])
+    upcoming = next(following)
+    for k, atom in enumerate(row):
+        if k == upcoming:
+            upcoming = next(following)
+        token, side = atom[0], chain.sides[-1]
+        after = row[upcoming][0] if upcoming is not None else None
+        if token.kind == "REL":
+            chain.relations.append(token)
+            chain.sides.append(Side())
+        elif token.kind == "DOUBT":
+            side.doubt = token.text
+        elif token.kind == "MOD" or (token.kind == "TEXT" and re.match(r"\(?mod", token.text)):
+            for other in (*chain.sides, *resumable.sides):
+                other.doubt = "it is a congruence"
+            side.tokens += atom if side.tokens else []
+        elif (ends := _ends_chain(token, side, after)) is None:
+            side.tokens += atom if token.kind not in ("GAP", "TAB") else []
+        elif after is not None:
+            first_column &= token.kind != "TAB"
+            done += [chain] if chain is not resumable else []
+            chain, side.doubt = Chain([Side(doubt=ends)]), side.doubt or ends
+            if (
+                first_column
+                and after.kind != "TEXT"
+                and any(a[0].kind == "REL" for a in row[k : k + 200])
+            ):
+                done.append(resumable)
+                resumable = chain
+    done += [chain] if chain is not resumable else []
+    return resumable
+
+
+def _ends_chain(token: Token, side: Side, after: Token | None) -> str | None:
+    """None if the token belongs to the side. Otherwise any doubt that the chain ends there."""
+    if token.kind == "STOP" or token[:2] == ("COMMA", ","):
+        return ""
+    if token.kind == "TEXT":
+        return "" if _CONNECTIVE.fullmatch(token.text) else None
+    if token.kind not in ("GAP", "TAB") or not side.tokens or after is None:
+        return None
+    if side.tokens[-1].kind in _OPERATORS or after.kind == "REL":
+        return None if token.kind == "GAP" or token.end + 2 >= after.start else ""
+    if token.text == "narrow":  # 4 (50%) is more likely a remark than a product
+        is_remark = after[:2] == ("OPEN", "(") and side.tokens[-1].kind in (
+            "NUMBER",
+            "POSTFIX",
+            "CLOSE",
+        )
+        return "a bracket after a space may be a factor or a remark" if is_remark else None
+    if after.kind in _OPERATORS or token.text == "wide-doubt":
+        return "a gap stands where the expression may go on"
+    return ""

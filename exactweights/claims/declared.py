@@ -1,0 +1,254 @@
+"""Claims about a declared problem: its weights, risks, uniqueness, definiteness and ranking."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from exactweights.claims import numeric, wording
+from exactweights.claims.finding import Outcome
+from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
+from exactweights.exact.definite import Proof, decide
+from exactweights.exact.display import brief
+from exactweights.exact.evaluate import Array, names, ranges
+from exactweights.exact.grammar import Tree, literal, node
+from exactweights.exact.macros import UnreadableError
+from exactweights.exact.matrix import Matrix, Vector, dot
+from exactweights.exact.numbers import looks_numeric, to_rational
+from exactweights.exact.tables import locate
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.mistakes import mistakes
+from exactweights.weights.moments import Moments
+from exactweights.weights.optimum import Optimum, sum_to_one
+from exactweights.weights.rules import Comparison, compare
+
+SENTENCES = ("unique", "psd", "ranking")
+_CLAIM = re.compile(
+    r"(?P<kind>weights|risk|variance|squared[ _]bias)(?: of (?P<rule>.+))?"
+    r"|(?P<one>weight) (?:of )?(?P<member>.+?)(?: under (?P<under>.+))?"
+    r"|(?P<plain>matrix|unique|psd|ranking)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a printed value is said to be. With no rule, it is about the problem's own optimum."""
+
+    kind: str
+    rule: str | None = None
+    member: str | None = None
+
+    @staticmethod
+    def read(words: str) -> "Claim":
+        match = _CLAIM.fullmatch(" ".join(words.split()))
+        if match is None:
+            raise InputError(
+                f"{quote(words)} is not a claim; use weights, risk, variance or squared bias (each "
+                "with 'of RULE' if wanted), weight of MEMBER, matrix, unique, psd or ranking"
+            )
+        kind = (match["kind"] or match["one"] or match["plain"]).lower().replace("_", " ")
+        rule = match["rule"] or match["under"]
+        return Claim(kind, rule and wording.rule(rule), match["member"])
+
+
+class Declared:
+    """A problem that a text declares. Its matrix may be indefinite, if the text says so."""
+
+    def __init__(self, build: Callable[[], tuple[Moments, Bounds]], inputs: Any = ()) -> None:
+        self.refusal: NotPositiveSemidefiniteError | None = None
+        self.exact = set(_sizes(inputs))
+        try:
+            self.moments, self.bounds = build()
+        except NotPositiveSemidefiniteError as error:
+            self.refusal = error
+        else:
+            self.exact |= set(map(abs, self.moments.matrix.entries()))
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        return sum_to_one(self.moments.matrix, self.bounds, self.moments.definite)
+
+    @cached_property
+    def rules(self) -> Comparison:
+        return compare(self.moments, self.bounds)
+
+    def weights(self, rule: str | None) -> Vector:
+        if rule in (None, "bounded"):
+            return self.optimum.point
+        return self.rules[str(rule)].exact_weights
+
+    def sentence(self, claim: Claim, text: str) -> Outcome:
+        if claim.kind == "psd":
+            strict, said = wording.definiteness(text)
+            if self.refusal:
+                return _truth(not said, str(self.refusal).partition(". ")[0] + ".")
+            proof = decide(self.moments.matrix.ints)
+            assert isinstance(proof, Proof)
+            kind = "positive definite" if proof.definite else "positive semidefinite, and singular"
+            return _truth(said == (proof.definite or not strict), f"M is {kind}.")
+        if self.refusal:
+            raise self.refusal
+        if claim.kind == "unique":
+            other = self.optimum.other
+            fact = (
+                "The optimum is unique."
+                if other is None
+                else f"Both {_show(self.optimum.point)} and {_show(other)} are optimal."
+            )
+            return _truth(wording.uniqueness(text) == (other is None), fact)
+        for comparison in wording.ranking(text):
+            pair = comparison.left, comparison.right
+            risks = [self.moments.matrix.quadratic(self.weights(rule)) for rule in pair]
+            if not numeric.ORDERS[comparison.order](*risks):
+                found = " and ".join(
+                    f"{r.replace('_', ' ')} has risk {brief(x)}"
+                    for r, x in zip(pair, risks, strict=True)
+                )
+                return Outcome("wrong", f"The text says {comparison}, but {found}.")
+        return Outcome("exact")
+
+    def size(self, claim: Claim) -> int:
+        """How many numbers the claim is about."""
+        if self.refusal:
+            raise self.refusal
+        count = len(self.moments.members)
+        return {"weights": count, "matrix": count * count}.get(claim.kind, 1)
+
+    def number(self, claim: Claim, printed: Tree, about: bool) -> Outcome:
+        """Judge a printed value. `about` is whether the text calls it approximate."""
+        if names(printed):
+            raise UnreadableError("the value is not written in numbers")
+        count = len(ranges(printed).entries())
+        if count != self.size(claim):
+            raise UnreadableError(
+                f"it shows {count} numbers, and the claim is about {self.size(claim)}"
+            )
+
+        def against(values: Vector) -> Outcome:
+            return numeric.judge(_like(printed, values), "~" if about else "=", printed, self.exact)
+
+        truth = self._values(claim, self.moments.matrix, self.weights(claim.rule))
+        outcome = against(truth)
+        if outcome.verdict != "exact" and claim.kind in ("weights", "weight"):
+            for rival in self._rivals(claim, printed):
+                outcome = min(
+                    outcome, against(self._values(claim, self.moments.matrix, rival)), key=_rank
+                )
+        if outcome.verdict in ("exact", "unchecked"):
+            return outcome
+        message = f"The exact value is {_show(truth)}."
+        if outcome.verdict == "wrong":
+            message += self._diagnosis(claim, lambda values: _rank(against(values)) < 2)
+        return Outcome(outcome.verdict, message)
+
+    def _values(self, claim: Claim, matrix: Matrix, weights: Vector) -> Vector:
+        if claim.kind in ("weights", "matrix"):
+            return list(weights) if claim.kind == "weights" else matrix.entries()
+        if claim.kind == "weight":
+            return [weights[self._member(claim)]]
+        risk, bias = matrix.quadratic(weights), self.moments.bias
+        if claim.kind == "risk":
+            return [risk]
+        if bias is None:
+            raise InputError(
+                f"the {claim.kind} is unknown for second_moment; declare the covariance"
+            )
+        squared_bias = dot(bias.entries(), weights) ** 2
+        return [
+            self.moments.covariance.quadratic(weights) if claim.kind == "variance" else squared_bias
+        ]
+
+    def _bounds(self, rule: str | None) -> Bounds:
+        size = len(self.moments.members)
+        if rule in (None, "bounded"):
+            return self.bounds
+        return Bounds.nonnegative(size) if rule == "nonnegative" else Bounds.none(size)
+
+    def _member(self, claim: Claim) -> int:
+        members, member = self.moments.members.names, str(claim.member)
+        numbers = [str(k + 1) for k in range(len(members))]
+        return locate(
+            [member],
+            numbers if member in numbers and member not in members else members,
+            "the members",
+        )[0]
+
+    def _rivals(self, claim: Claim, printed: Tree) -> list[Vector]:
+        """Other weights that the rule could equally give, and that match the printed ones."""
+        size, moments = len(self.moments.members), self.moments
+        if claim.rule == "best_single":
+            risks = moments.matrix.diagonal()
+            return [
+                [fmpq(int(i == j)) for j in range(size)]
+                for i in range(size)
+                if risks[i] == min(risks)
+            ]
+        if claim.rule in ("equal", "inverse_variance") or moments.definite:
+            return []
+        matrix = moments.covariance if claim.rule == "variance_only" else moments.matrix
+        bounds = self._bounds(claim.rule)
+        least, found = matrix.quadratic(self.weights(claim.rule)), []
+        members = range(size) if claim.kind == "weights" else [self._member(claim)]
+        exact, forms = ranges(printed).entries(), numeric.printed(printed)
+        rounded = [
+            f.rounding() if f and len(forms) == len(exact) and f.number.is_decimal else x
+            for f, x in zip(forms * len(exact), exact, strict=False)
+        ]
+        for box in (exact, rounded):
+            lower, upper = list(bounds.lower), list(bounds.upper)
+            for i, (low, high) in zip(members, box, strict=True):
+                lower[i], upper[i] = bounds.clip(i, low), bounds.clip(i, high)
+            try:
+                optimum = sum_to_one(matrix, moments.members.bounds(False, lower, upper), False)
+            except InputError:  # the printed weights cannot sum to one
+                continue
+            found += [optimum.point] if optimum.value == least else []
+        return found
+
+    def _diagnosis(self, claim: Claim, explains: Callable[[Vector], bool]) -> str:
+        solves = claim.rule in (None, "bounded", "optimal", "nonnegative")
+        for mistake in mistakes(self.moments, self._bounds(claim.rule)):
+            weights = mistake.weights if solves else self.weights(claim.rule)
+            if any(
+                explains(self._values(claim, m, weights))
+                for m in (mistake.matrix, self.moments.matrix)
+            ):
+                return f"\nLikely mistake: {mistake.name}. {mistake.feedback}"
+        return ""
+
+
+def _rank(outcome: Outcome) -> int:
+    return ("exact", "rounded", "drift", "wrong", "unchecked").index(outcome.verdict)
+
+
+def _truth(holds: bool, fact: str) -> Outcome:
+    return Outcome("exact") if holds else Outcome("wrong", fact)
+
+
+def _show(values: Vector) -> str:
+    return numeric.show(Array([[(x, x) for x in values]]))
+
+
+def _like(printed: Tree, values: Sequence[fmpq]) -> Tree:
+    """The values as an expression of the printed one's shape."""
+    height, width = ranges(printed).shape
+    rows = (node("row", *map(literal, values[i * width : (i + 1) * width])) for i in range(height))
+    return node("matrix", *rows)
+
+
+def _sizes(value: Any) -> list[fmpq]:
+    if isinstance(value, dict | list):
+        return [
+            x
+            for item in (value.values() if isinstance(value, dict) else value)
+            for x in _sizes(item)
+        ]
+    return (
+        [abs(to_rational(value, "a number"))]
+        if isinstance(value, str) and looks_numeric(value)
+        else []
+    )

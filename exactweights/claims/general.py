@@ -1,0 +1,115 @@
+"""Claims about a whole class of problems: search for a small exact counterexample."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, count, islice
+
+from exactweights.claims.finding import Outcome
+from exactweights.claims.numeric import ORDERS
+from exactweights.claims.wording import Comparison
+from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
+from exactweights.weights import moments
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.rules import compare
+
+CASES = 2_000
+MAX_MEMBERS = 8
+
+_TRAITS = ("unbiased", "independent", "equal variances")
+
+
+@dataclass(frozen=True)
+class Family:
+    """A class of problems. With no `members`, those of two, three and four are tried."""
+
+    unbiased: bool = False
+    independent: bool = False
+    equal_variances: bool = False
+    members: int | None = None
+
+    @staticmethod
+    def read(words: str) -> "Family":
+        """From words such as "unbiased, independent, 3 members"."""
+        traits, members = set(), None
+        for part in filter(None, (" ".join(p.split()) for p in words.lower().split(","))):
+            part = part.replace("_", " ").replace("uncorrelated", "independent")
+            if match := re.fullmatch(r"(\d{1,3}) members", part):
+                members = int(match[1])
+                if not 2 <= members <= MAX_MEMBERS:
+                    raise InputError(f"the search covers 2 to {MAX_MEMBERS} members, not {members}")
+            elif part in _TRAITS:
+                traits.add(part)
+            else:
+                raise InputError(
+                    f"{quote(part)} is no class of problems; use {', '.join(_TRAITS)} or N members"
+                )
+        return Family(
+            "unbiased" in traits, "independent" in traits, "equal variances" in traits, members
+        )
+
+
+def search(claims: Sequence[Comparison], family: Family) -> Outcome:
+    """Try whole numbers with definite C, by fewest members and then by least sum of sizes."""
+    if any("bounded" in claim for claim in claims):
+        raise InputError("a general claim has no bounds; use the rule nonnegative or optimal")
+    sizes, tried = [family.members] if family.members else [2, 3, 4], 0
+    for size in sizes:
+        for C, bias, problem in islice(_problems(size, family), CASES // len(sizes)):
+            rules, tried = compare(problem, Bounds.none(size)), tried + 1
+            for claim in claims:
+                left, right = (rules[name].exact_risk for name in (claim.left, claim.right))
+                if not ORDERS[claim.order](left, right):
+                    where = f"covariance {C}" + (f" and bias {bias}" if any(bias) else "")
+                    first, second = (name.replace("_", " ") for name in (claim.left, claim.right))
+                    return Outcome(
+                        "wrong",
+                        f"With {where}, {first} has risk {left} and {second} has risk {right}.",
+                    )
+    wording = " and ".join(map(str, claims))
+    return Outcome(
+        "unchecked", f"no counterexample to {wording} in {tried:,} cases; that is no proof"
+    )
+
+
+def _problems(
+    size: int, family: Family
+) -> Iterator[tuple[list[list[int]], list[int], moments.Moments]]:
+    pairs = [] if family.independent else list(combinations(range(size), 2))
+    variances, biases = 1 if family.equal_variances else size, 0 if family.unbiased else size
+    for total in count(variances):
+        for spread in range(total, variances - 1, -1):
+            for diagonal in _rising(variances, spread, 1):
+                for rest in _signed(len(pairs) + biases, total - spread):
+                    C = [
+                        [diagonal[i % variances] * (i == j) for j in range(size)]
+                        for i in range(size)
+                    ]
+                    for (i, j), value in zip(pairs, rest, strict=False):
+                        C[i][j] = C[j][i] = value
+                    if any(C[i][j] ** 2 >= C[i][i] * C[j][j] for i, j in pairs):
+                        continue
+                    bias = rest[len(pairs) :] or [0] * size
+                    try:
+                        problem = moments.from_covariance(C, bias, None, "decimal", None)
+                    except NotPositiveSemidefiniteError:
+                        continue
+                    if problem.definite:
+                        yield C, bias, problem
+
+
+def _rising(length: int, total: int, least: int) -> Iterator[list[int]]:
+    """Lists in rising order with that sum; the members' order does not matter."""
+    if length == 1:
+        yield [total]
+    for first in range(least, total // length + 1) if length > 1 else ():
+        yield from ([first, *rest] for rest in _rising(length - 1, total - first, first))
+
+
+def _signed(length: int, total: int) -> Iterator[list[int]]:
+    """Lists of integers whose sizes have that sum."""
+    if length == 0:
+        yield from [[]] if total == 0 else []
+        return
+    for first in sorted(range(-total, total + 1), key=lambda x: (abs(x), x < 0)):
+        yield from ([first, *rest] for rest in _signed(length - 1, total - abs(first)))

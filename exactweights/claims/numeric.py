@@ -1,0 +1,285 @@
+"""Judge a relation between two expressions that have no variables."""
+
+import operator
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from exactweights.claims.finding import Outcome
+from exactweights.errors import listing
+from exactweights.exact.display import decimal, is_small
+from exactweights.exact.evaluate import Array, Range, ranges
+from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.macros import UnreadableError
+
+MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
+
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDERS |= {"=": operator.eq, "!=": operator.ne}
+_AMBIGUITIES = {
+    "percent": "a percent sign may only be a unit",
+    "mixed": "a mixed number may be a product",
+    "slash": "it is unclear how far a denominator reaches",
+    "floor": "square brackets may mean the floor",
+    "comma": "a comma may be a decimal mark",
+    "degrees": "angles may be in degrees",
+    "radians": "degrees and radians are mixed",
+    "base 10": "log may be to base 10",
+    "base 2": "log may be to base 2",
+}
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A side, or an entry of one, that is a single number, and so may be a rounded result."""
+
+    value: fmpq
+    unit: fmpq
+    number: Number
+
+    def rounding(self) -> Range:
+        return self.value - self.unit / 2, self.value + self.unit / 2
+
+    def truncation(self) -> Range:
+        """What rounds to this, or is cut off to this. The far end is just left out."""
+        reach, (low, high) = self.unit * fmpq(10**30 - 1, 10**30), self.rounding()
+        return (
+            self.value - reach if self.value <= 0 else low,
+            self.value + reach if self.value >= 0 else high,
+        )
+
+
+def printed(tree: Tree, reading: str = "") -> list[Printed | None]:
+    """For each entry of a matrix or tuple, or for a scalar: its printed form, if it has one."""
+    if isinstance(tree, Number):
+        return [Printed(tree.value, tree.unit, tree) if tree.unit else None]
+    if tree.op in ("matrix", "row", "tuple"):
+        return [entry for arg in tree.args for entry in printed(arg, reading)]
+    if tree.op in ("(", "[", "degree") or (tree.op == "transpose" and is_op(tree.args[0], "tuple")):
+        return printed(tree.args[0], reading)
+    if tree.op in ("negate", "percent"):
+        scale = fmpq(-1) if tree.op == "negate" else fmpq(1, 1 if reading == "percent" else 100)
+    elif (
+        tree.op == "term"
+        and len(tree.args) == 3
+        and tree.args[1] != "/"
+        and _is_power_of_ten(tree.args[2])
+    ):
+        scale = ranges(tree.args[2]).rows[0][0][0]
+    else:
+        return [None]
+    return [
+        p and Printed(p.value * scale, p.unit * abs(scale), p.number)
+        for p in printed(tree.args[0], reading)
+    ]
+
+
+def _is_power_of_ten(tree: Tree) -> bool:
+    if not (isinstance(tree, Node) and tree.op == "power" and isinstance(tree.args[0], Number)):
+        return False
+    simple = all(
+        is_op(x, "negate") or (isinstance(x, Number) and x.unit == 1) for x in walk(tree.args[1])
+    )
+    return tree.args[0].text == "10" and simple
+
+
+def judge(left: Tree, relation: str, right: Tree, exact: Collection[fmpq] = ()) -> Outcome:
+    """The verdict under the usual reading. It is wrong only if it is wrong under every reading.
+
+    `exact` holds the sizes of decimals that are known not to be rounded.
+    """
+    outcome = _Link(left, relation, right, exact, "").outcome()
+    if outcome.verdict == "wrong":
+        for reading in _readings([*walk(left), *walk(right)]):
+            try:
+                if _Link(left, relation, right, exact, reading).outcome().verdict == "wrong":
+                    continue
+            except UnreadableError:
+                continue
+            return Outcome("unchecked", _AMBIGUITIES[reading])
+    return outcome
+
+
+def _readings(parts: list[Tree]) -> list[str]:
+    nodes = [part for part in parts if isinstance(part, Node)]
+    ops = {n.op for n in nodes} | {n.args[0] for n in nodes if n.op == "call"}
+    applies = {
+        "percent": "percent" in ops,
+        "mixed": "mixed" in ops,
+        "slash": any(n.op == "term" and "/" in n.args[1::2] for n in nodes) and "juxtapose" in ops,
+        "floor": "[" in ops,
+        "comma": any(isinstance(part, Number) and "," in part.text for part in parts),
+        "degrees": any(op.endswith(("sin", "cos", "tan")) for op in ops),
+        "radians": "degree" in ops,
+        "base 10": "log" in ops,
+        "base 2": "log" in ops,
+    }
+    return [reading for reading in _AMBIGUITIES if applies[reading]]
+
+
+class _Link:
+    def __init__(
+        self, left: Tree, relation: str, right: Tree, exact: Collection[fmpq], reading: str
+    ) -> None:
+        self.trees, self.relation, self.exact, self.reading = (
+            (left, right),
+            relation,
+            exact,
+            reading,
+        )
+        self.arrays = a, b = ranges(left, reading), ranges(right, reading)
+        flat = (a.is_tuple or b.is_tuple) and sorted(a.shape) == sorted(b.shape)
+        if a.shape != b.shape and not flat:
+            raise UnreadableError("the two sides have different shapes")
+        self.pairs: list[tuple[Range, Range]] = list(zip(a.entries(), b.entries(), strict=True))
+
+    def outcome(self) -> Outcome:
+        if self.relation not in ("=", "~"):
+            return self._order()
+        if all(a[0] == a[1] == b[0] == b[1] for a, b in self.pairs):
+            return Outcome("exact")
+        if all(_overlap(a, b) for a, b in self.pairs):
+            if self._provably_equal():
+                return Outcome("exact")
+            return Outcome("unchecked", "the sides agree to 100 digits, but that is no proof")
+        targets = [self._targets(k) for k in range(len(self.pairs))]
+        missed = [k for k, pair in enumerate(self.pairs) if not _rounds(pair, targets[k])]
+        if not missed:
+            return Outcome("rounded", self._values())
+        if all(self._drifts(k, targets[k]) for k in missed):
+            return Outcome(
+                "drift", self._values() + " Rounded inputs or truncation could explain that."
+            )
+        if self.relation == "~" and any(targets[k][1] is None for k in missed):
+            return Outcome("unchecked", "an approximation has no printed digits to hold it to")
+        return Outcome("wrong", self._values())
+
+    def _provably_equal(self) -> bool:
+        from exactweights.exact.identity import differences
+
+        return not any(differences(*self.trees, self.reading, frozenset()))
+
+    def _order(self) -> Outcome:
+        if len(self.pairs) > 1:
+            raise UnreadableError("it orders matrices or tuples")
+        ((a, b),) = self.pairs
+        if _overlap(a, b) and not a[0] == a[1] == b[0] == b[1]:
+            if not self._provably_equal():
+                raise UnreadableError("the sides are too close to order")
+            a = b
+        if ORDERS[self.relation](a[0], b[0]):
+            return Outcome("exact")
+        if self.relation != "!=" and self._decimals() and self._drifts(0, (None, None)):
+            return Outcome("drift", self._values() + " Rounded inputs could explain that.")
+        return Outcome("wrong", self._values())
+
+    def _targets(self, k: int) -> tuple[Printed | None, Printed | None]:
+        """Entry k's printed number, if it may be the other side's value to fewer digits."""
+        forms = [printed(tree, self.reading) for tree in self.trees]
+        a, b = (form[k] if len(form) == len(self.pairs) else None for form in forms)
+        if a and b:
+            a, b = (a, None) if a.unit > b.unit and a.number.is_decimal else (None, b)
+        return a and self._allowing(a, k, 1), b and self._allowing(b, k, 0)
+
+    def _allowing(self, target: Printed, k: int, other: int) -> Printed | None:
+        """A whole number stands for a rounded one only where that is plainly what is meant."""
+        number, (low, high) = target.number, self.pairs[k][other]
+        if number.is_decimal:
+            return target
+        digits = number.text.replace(",", "")
+        zeros = len(digits) - len(digits.rstrip("0")) if number.value else 0
+        coarse = Printed(target.value, target.unit * 10**zeros, number)
+        if self.relation == "~":
+            return coarse
+        whole = low == high and (low / target.unit).q == 1
+        inexact = low != high or bool(self._decimals())
+        if target.unit > 1 or (not whole and len(digits) - zeros >= 2):
+            return coarse
+        quotient = _is_quotient(self.trees[other]) and target.value == low.floor() != 0
+        return (
+            target
+            if inexact or (not whole and (len(digits) > 1 or target.unit < 1 or quotient))
+            else None
+        )
+
+    def _decimals(self) -> list[Number]:
+        parts = (part for tree in self.trees for part in walk(tree))
+        found = (x for x in parts if isinstance(x, Number) and x.is_decimal)
+        return [x for x in dict.fromkeys(found) if x.value not in self.exact]
+
+    def _drifts(self, k: int, targets: tuple[Printed | None, Printed | None]) -> bool:
+        """Whether moving each decimal input by up to half a unit can close the gap in entry k."""
+        decimals = self._decimals()
+        if (
+            len(decimals) * sum(1 for tree in self.trees for _ in walk(tree)) * len(self.pairs)
+            > MAX_DRIFT_WORK
+        ):
+            raise UnreadableError("it is too long to tell whether rounding explains the difference")
+
+        def gap(moved: dict[Number, fmpq]) -> Range:
+            a, b = (
+                target.truncation() if target else ranges(tree, self.reading, moved).entries()[k]
+                for tree, target in zip(self.trees, targets, strict=True)
+            )
+            return a[0] - b[1], a[1] - b[0]
+
+        moved: dict[Number, fmpq] = {}
+        low, high = gap(moved)
+        sign, best = (1, low) if low > 0 else (-1, -high)
+        for number in decimals:  # the same digits are the same quantity, wherever they stand
+            for step in (number.unit / 2, -number.unit / 2):
+                trial = moved | {number: number.value + step}
+                try:
+                    low, high = gap(trial)
+                except UnreadableError:
+                    continue
+                if (distance := low if sign > 0 else -high) < best:
+                    moved, best = trial, distance
+        return best <= 0
+
+    def _values(self) -> str:
+        sides = zip(("left", "right"), self.trees, self.arrays, strict=True)
+        shown = [
+            f"{name} side is {show(value)}" for name, tree, value in sides if not all(printed(tree))
+        ]
+        return f"The {', and the '.join(shown)}." if shown else "The two numbers differ."
+
+
+def _is_quotient(tree: Tree) -> bool:
+    parts = list(walk(tree))
+    return len(parts) == 3 and (is_op(tree, "fraction") or "/" in tree[1])  # type: ignore[operator]
+
+
+def _overlap(a: Range, b: Range) -> bool:
+    return a[0] <= b[1] and b[0] <= a[1]
+
+
+def _rounds(pair: tuple[Range, Range], targets: tuple[Printed | None, Printed | None]) -> bool:
+    a, b = (
+        value
+        if not target
+        else target.truncation()
+        if "…" in target.number.text
+        else target.rounding()
+        for value, target in zip(pair, targets, strict=True)
+    )
+    return _overlap(a, b)
+
+
+def show(value: Array) -> str:
+    """An exact value beside its decimal, or the decimals of an irrational one."""
+
+    def one(entry: Range, beside: bool) -> str:
+        low, high = entry
+        text = decimal((low + high) / 2, 10)
+        if low != high:
+            return "~" + text.lstrip("~")
+        if not text.startswith("~") or not is_small(low):
+            return str(low) if low.q == 1 and is_small(low) else text
+        return f"{low} ({text})" if beside else str(low)
+
+    if value.shape == (1, 1):
+        return one(value.rows[0][0], True)
+    rows = [listing([one(entry, False) for entry in row]) for row in value.rows]
+    return f"({', '.join(rows)})" if 1 in value.shape else f"[{'; '.join(rows)}]"

@@ -1,0 +1,193 @@
+"""A document as one stream of tokens: its formulas, and the arithmetic in its prose.
+
+Two tokens are added. CUT parts formulas that have nothing to do with each other. DOUBT marks a
+side that may be incomplete, such as the "2 + 3" of "x/2 + 3", so that it is never called wrong.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from heapq import merge
+from typing import NamedTuple
+
+from exactweights.exact.macros import Macro, UnreadableError
+from exactweights.exact.tokens import Token, tokenise
+from exactweights.formats.documents import MATHS, Document
+
+_SIGN = "-+*/^=<>≈≤≥≠÷·⋅\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}"
+_ATOM = (
+    rf"[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?|(?<!\w)\.[0-9]+|[{_SIGN}()\[\]%°√π²³$€£]|\\[%$]"
+)
+_ATOM += r"|!(?=\s*[-+*/=)0-9(])|(?<=[0-9)] )x(?= [-0-9(.])|(?<=[0-9])x(?=[0-9])"
+# A run goes on to the next line only where a sign says that it is unfinished.
+_GAP = rf"[ \t~\f]*|(?<=[{_SIGN}])[ \t\f]*\n[ \t]*|[ \t\f]*\n[ \t]*(?=[=≈+/÷\u00d7])"
+_RUN = re.compile(rf"(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
+_WORTH_READING = re.compile(rf"[0-9%{re.escape(_SIGN[1:])}]")
+_WORD_BEFORE = re.compile(r"(\S*?)(\s*)\Z")
+_BINDS_RIGHT = re.compile(
+    r"[b-zA-HJ-Z]|of|times|plus|minus|over|by|than|from|less|twice|half|choose|mod|negative"
+    r"|root|sqrt|log\w*|ln|exp|sin|cos|tan|step|day|week|year|group|item|level|case|model|figure|table"
+    r"|page|section|chapter|rule|line|row|column|equation|eq\.?|no\.|\\\w+|.*[}_\0]",
+    re.IGNORECASE,
+)
+_BINDS_LEFT = re.compile(
+    r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus|over"
+    r"|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
+)
+_APPROXIMATELY = re.compile(
+    r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |is )?\s*(?:approximately|approx\.?|about|roughly)"
+    r"(?: equal to)?[\s~]*"
+)
+_PLAINLY_ENDS = re.compile(r"\s*(?:[.,;:)]|\n\s*\n|\Z)")
+_OPERATORS = ("ADD", "MUL", "POWER")
+
+
+class _Run(NamedTuple):
+    start: int  # with any delimiters
+    end: int
+    kind: str
+    tokens: list[Token]
+
+
+def doubt(reason: str, offset: int) -> Token:
+    return Token("DOUBT", reason, offset, offset)
+
+
+def stream(document: Document, macros: dict[str, Macro]) -> Iterator[Token]:
+    """The tokens in order. `macros` is brought up to date as definitions are passed."""
+    previous = None
+    for run in merge(_formulas(document, macros), _prose(document), key=lambda run: run.start):
+        if run.tokens:
+            if previous:
+                yield from _joint(document, previous, run)
+            yield from run.tokens
+            previous = run
+    yield Token("CUT", "", 0, 0)
+
+
+def _tokens(text: str, start: int, end: int, macros: Mapping[str, Macro]) -> list[Token]:
+    try:
+        return tokenise(text, start, end, macros)
+    except UnreadableError as error:
+        relation = Token("REL", "=", start, end)
+        failure = Token("FAILED", str(error), start, end)
+        return (
+            [failure, relation, failure] if re.search(r"=|\\approx", text[start:end]) else [failure]
+        )
+
+
+def _formulas(document: Document, macros: dict[str, Macro]) -> Iterator[_Run]:
+    pending = document.macros[::-1]
+    for formula in document.formulas:
+        while pending and pending[-1][0] < formula.end:
+            _, name, macros[name] = pending.pop()
+        tokens = _tokens(document.visible, formula.start, formula.end, macros)
+        yield _Run(*formula.outer, "display" if formula.display else "inline", tokens)
+    macros.update((name, macro) for _, name, macro in reversed(pending))
+
+
+def _prose(document: Document) -> Iterator[_Run]:
+    text = document.prose
+    for match in _RUN.finditer(text):
+        if not _WORTH_READING.search(match[0]):
+            continue
+        tokens = _trimmed(_tokens(text, *match.span(), {}))
+        if tokens:
+            start, end = tokens[0].start, tokens[-1].end
+            body = list(_spaced(text, tokens))
+            yield _Run(
+                start, end, "prose", [*_edge_before(text, tokens), *body, *_edge_after(text, end)]
+            )
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    """Without the brackets of the sentence around it, or the stars of emphasis."""
+    opened: list[int] = []
+    stray = set()
+    for k, token in enumerate(tokens):
+        if token.kind == "OPEN":
+            opened.append(k)
+        elif token.kind == "CLOSE":
+            stray.add(k) if not opened else opened.pop()
+    stray.update(opened)
+    if len(tokens) > 2 and tokens[0].text == tokens[-1].text == "*":
+        stray.update((0, len(tokens) - 1))
+    kept = [Token("STOP", ".", t.start, t.end) if k in stray else t for k, t in enumerate(tokens)]
+    inside = [k for k, token in enumerate(kept) if token.kind not in ("STOP", "GAP")]
+    return kept[inside[0] : inside[-1] + 1] if inside else []
+
+
+def _spaced(text: str, tokens: list[Token]) -> Iterator[Token]:
+    """In prose x is times, and a space between two values is not."""
+    for k, token in enumerate(tokens):
+        last = tokens[k - 1]
+        apart = k and last.end < token.start
+        if (
+            apart
+            and last.kind in ("NUMBER", "CLOSE", "POSTFIX")
+            and token.kind in ("NUMBER", "OPEN")
+        ):
+            yield Token(
+                "GAP", "narrow" if token.kind == "OPEN" else "wide-doubt", token.start, token.start
+            )
+        yield token._replace(kind="MUL") if token[:2] == ("NAME", "x") else token
+
+
+def _edge_before(text: str, tokens: list[Token]) -> list[Token]:
+    first = tokens[0]
+    match = _WORD_BEFORE.search(text, max(first.start - 20, 0), first.start)
+    assert match is not None
+    word, space = match[1].rpartition(MATHS)[2].lstrip("([\"'"), match[2]
+    if first.kind == "REL":
+        return []
+    signed = first.kind == "ADD" and tokens[1:] and tokens[1].start == first.end
+    bound = "\n" not in space and (
+        _BINDS_RIGHT.fullmatch(word) or (not space and word.strip("$€£\\~*"))
+    )
+    wrapped = first.kind == "NUMBER" and space == "\n" and re.search(r"\d[.,]$", word)  # 26.|86
+    if bound or wrapped or (first.kind in _OPERATORS and not signed):
+        return [doubt("it may go on from the words before it", first.start)]
+    return []
+
+
+def _edge_after(text: str, end: int) -> list[Token]:
+    bound = _BINDS_LEFT.match(text, end) and "\n" not in text[end : end + 2]
+    return [doubt("it may go on into the words after it", end)] if bound else []
+
+
+def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
+    """What stands between two runs: nothing if one continues the other, or else a cut."""
+    gap, at = document.prose[left.end : right.start], right.start
+    cut = Token("CUT", "", at, at)
+    if len(gap) > 60:
+        return [cut]
+    last, first = _edge(left.tokens[::-1]), _edge(right.tokens)
+    if not gap.replace("\\\\", "").strip(" \t\n\f~"):
+        displays = "display" in (left.kind, right.kind)
+        if gap.count("\n") > 1 and not displays:
+            return [cut]
+        if "REL" in (last.kind, first.kind) or first.text == "percent":
+            return []
+        if last.kind in _OPERATORS or (
+            first.kind in _OPERATORS and (not displays or first.text != "-")
+        ):
+            return [doubt("it is pieced together from several formulas", at)]
+        if not displays and "\n" not in gap:
+            unclear = doubt("another formula stands right beside it", at)
+            return [unclear, cut, unclear]
+    elif _APPROXIMATELY.fullmatch(gap) and _is_one_number(right.tokens) and last.kind != "REL":
+        tokens = [Token("REL", "~", left.end + gap.index(gap.strip(" \n,(")[:1]), at)]
+        ends = right.tokens[-1].kind == "STOP" or _PLAINLY_ENDS.match(document.prose, right.end)
+        return tokens if ends else [*tokens, doubt("the number may be about something else", at)]
+    return [cut]
+
+
+def _edge(tokens: list[Token]) -> Token:
+    return next((t for t in tokens if t.kind not in ("DOUBT", "TAB", "GAP")), tokens[0])
+
+
+def _is_one_number(tokens: list[Token]) -> bool:
+    kinds = " ".join(token.kind for token in tokens if token.kind != "DOUBT")
+    return (
+        re.fullmatch(r"(ADD )?NUMBER( POSTFIX| MUL NUMBER POWER .*)?( STOP| COMMA)?", kinds)
+        is not None
+    )

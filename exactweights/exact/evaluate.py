@@ -1,0 +1,385 @@
+"""The value of an expression's tree, in one of several kinds of number, with bounded work."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import Any
+
+from flint import fmpq
+
+from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.macros import UnreadableError
+
+MAX_BITS = 100_000  # in any value on the way
+MAX_FACTORIAL = 5_000
+MAX_ROWS = 12
+PRECISION = 400  # bits of an interval
+
+Scalar = Any  # an fmpq, an mpmath interval or a SymPy expression
+Range = tuple[fmpq, fmpq]
+
+
+class IrrationalError(Exception):
+    """The value is not rational, or not plainly so."""
+
+
+@dataclass(frozen=True)
+class Array:
+    rows: list[list[Scalar]]
+    is_tuple: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+    def entries(self) -> list[Scalar]:
+        return [x for row in self.rows for x in row]
+
+    def map(self, change: Callable[[Scalar], Scalar]) -> "Array":
+        return Array([list(map(change, row)) for row in self.rows], self.is_tuple)
+
+    def transposed(self) -> "Array":
+        return Array(list(map(list, zip(*self.rows, strict=True))))
+
+
+def _require(condition: object, reason: str) -> None:
+    if not condition:
+        raise UnreadableError(reason)
+
+
+class Rationals:
+    """Evaluates in rationals. Subclasses change the kind of number, and nothing of the notation.
+
+    `reading` names a second way to read ambiguous notation. `values` gives the variables, and
+    moves printed decimals.
+    """
+
+    def __init__(self, reading: str = "", values: Mapping[Any, fmpq] | None = None) -> None:
+        self.reading, self.values = reading, values or {}
+
+    # The kind of number
+
+    def lift(self, value: fmpq) -> Scalar:
+        return value
+
+    def variable(self, name: str) -> Scalar:
+        if name not in self.values:
+            raise IrrationalError
+        return self.lift(self.values[name])
+
+    def checked(self, value: Scalar) -> Scalar:
+        _require(value.height_bits() <= MAX_BITS, "its value is too large to work out")
+        return value
+
+    def reciprocal(self, value: Scalar) -> Scalar:
+        _require(value != 0, "it divides by zero")
+        return 1 / value
+
+    def whole_power(self, base: Scalar, power: int) -> Scalar:
+        _require((base.height_bits() - 1) * power <= MAX_BITS, "its value is too large to work out")
+        return base ** (power if abs(base) not in (0, 1) else min(power, 2 + power % 2))
+
+    def real_power(self, base: Scalar, power: Scalar) -> Scalar:
+        _require(power.q <= MAX_BITS and (base >= 0 or power.q % 2), "it is not a real number")
+        root = fmpq(abs(base.p).root(power.q), base.q.root(power.q))
+        if root ** int(power.q) != abs(base):
+            raise IrrationalError
+        return self._power(-root if base < 0 else root, int(power.p))
+
+    def function(self, name: str, value: Scalar) -> Scalar:
+        if name not in ("abs", "floor", "ceil"):
+            raise IrrationalError
+        return abs(value) if name == "abs" else fmpq(getattr(value, name)())
+
+    # The notation
+
+    def __call__(self, tree: Tree) -> Scalar | Array:
+        if isinstance(tree, Number):
+            if self.reading == "comma" and tree.text.count(",") == 1 and tree.unit == 1:
+                return self.lift(tree.value / 1000)
+            return self.lift(self.values.get(tree, tree.value))
+        return getattr(self, _METHODS.get(tree.op, f"_{tree.op}"))(*tree.args)
+
+    def scalar(self, tree: Tree) -> Scalar:
+        value = self(tree)
+        _require(not isinstance(value, Array), "a matrix or tuple stands where a number should")
+        return value
+
+    def _rational(self, tree: Tree) -> fmpq | None:
+        """The value of a count or an exponent, which is never taken to be rounded."""
+        try:
+            value: fmpq = Rationals(self.reading).scalar(tree)
+        except IrrationalError:
+            return None
+        return value
+
+    def _count(self, tree: Tree) -> int:
+        value = self._rational(tree)
+        _require(value is not None and value.q == 1 and value >= 0, "a count is not a whole number")
+        return int(value.p)  # type: ignore[union-attr]
+
+    def _name(self, name: str) -> Scalar:
+        return self.variable(name)
+
+    def _round_brackets(self, tree: Tree) -> Scalar | Array:
+        return self(tree)
+
+    def _square_brackets(self, tree: Tree) -> Scalar | Array:
+        return self._floor(tree) if self.reading == "floor" else self(tree)
+
+    def _floor(self, tree: Tree) -> Scalar:
+        return self.function("floor", self.scalar(tree))
+
+    def _ceil(self, tree: Tree) -> Scalar:
+        return self.function("ceil", self.scalar(tree))
+
+    def _negate(self, tree: Tree) -> Scalar | Array:
+        return self._times(self.lift(fmpq(-1)), self(tree))
+
+    def _percent(self, tree: Tree) -> Scalar:
+        return self.scalar(tree) * self.lift(fmpq(1, 1 if self.reading == "percent" else 100))
+
+    def _degree(self, tree: Tree) -> Scalar:
+        return self._radians(self.scalar(tree)) if self.reading == "radians" else self.scalar(tree)
+
+    def _radians(self, degrees: Scalar) -> Scalar:
+        return degrees * self.variable("pi") * self.lift(fmpq(1, 180))
+
+    def _sum(self, *trees: Tree) -> Scalar | Array:
+        return reduce(self._plus, map(self, trees))
+
+    def _plus(self, a: Scalar | Array, b: Scalar | Array) -> Scalar | Array:
+        if not isinstance(a, Array) and not isinstance(b, Array):
+            return self.checked(a + b)
+        fits = isinstance(a, Array) and isinstance(b, Array) and a.shape == b.shape
+        _require(fits, "it adds things of different shapes")
+        return Array(
+            [list(map(self._plus, *rows)) for rows in zip(a.rows, b.rows, strict=True)], a.is_tuple
+        )
+
+    def _juxtapose(self, *trees: Tree) -> Scalar | Array:
+        return reduce(self._times, map(self, trees))
+
+    def _mixed(self, whole: Tree, part: Tree) -> Scalar:
+        a, b = self.scalar(whole), self.scalar(part)
+        return a * b if self.reading == "mixed" else a + b
+
+    def _term(self, first: Tree, *rest: Any) -> Scalar | Array:
+        value = self(first)
+        for sign, tree in zip(rest[::2], rest[1::2], strict=True):
+            if sign != "/":
+                value = self._times(value, self(tree), sign)
+            elif is_op(tree, "juxtapose") and self.reading != "slash":  # 1/2(3) is (1/2)(3)
+                value = self._times(value, self.reciprocal(self.scalar(tree.args[0])))
+                value = self._times(value, self._juxtapose(*tree.args[1:]))
+            else:
+                value = self._times(value, self.reciprocal(self.scalar(tree)))
+        return value
+
+    def _fraction(self, top: Tree, bottom: Tree) -> Scalar | Array:
+        return self._times(self(top), self.reciprocal(self.scalar(bottom)))
+
+    def _times(self, a: Scalar | Array, b: Scalar | Array, sign: str = "") -> Scalar | Array:
+        if not isinstance(a, Array):
+            return (
+                b.map(lambda x: self.checked(a * x))
+                if isinstance(b, Array)
+                else self.checked(a * b)
+            )
+        if not isinstance(b, Array):
+            return self._times(b, a)
+        if sign == "." and a.shape == b.shape and 1 in a.shape:
+            return self._dot(a.entries(), b.entries())
+        fits = a.shape[1] == b.shape[0] and sign != "*" and not (a.is_tuple and b.is_tuple)
+        _require(fits, "it multiplies matrices or tuples in a way that is not understood")
+        return Array([[self._dot(row, column) for column in b.transposed().rows] for row in a.rows])
+
+    def _dot(self, a: list[Scalar], b: list[Scalar]) -> Scalar:
+        return reduce(self._plus, map(self._times, a, b))
+
+    def _power(self, base: Scalar, power: int) -> Scalar:
+        _require(power or base != 0, "it holds zero to the power zero")
+        return self.whole_power(base if power >= 0 else self.reciprocal(base), abs(power))
+
+    def _raised(self, base: Tree, exponent: Tree) -> Scalar | Array:
+        value, power = self(base), self._rational(exponent)
+        whole = int(power.p) if power is not None and power.q == 1 else None
+        if not isinstance(value, Array):
+            if whole is not None:
+                return self._power(value, whole)
+            return self.real_power(
+                value, self.scalar(exponent) if power is None else self.lift(power)
+            )
+        _require(
+            whole and abs(whole) <= 64 and len(set(value.shape)) == 1,
+            "this matrix power is not understood",
+        )
+        assert whole
+        return reduce(self._times, [value if whole > 0 else self._eliminate(value)[1]] * abs(whole))
+
+    def _root(self, tree: Tree, index: Tree) -> Scalar:
+        return self.real_power(
+            self.scalar(tree), self.reciprocal(self.lift(fmpq(self._count(index))))
+        )
+
+    def _factorial(self, tree: Tree) -> Scalar:
+        count = self._count(tree)
+        _require(count <= MAX_FACTORIAL, "its value is too large to work out")
+        return self.lift(fmpq(math.factorial(count)))
+
+    def _binomial(self, top: Tree, bottom: Tree) -> Scalar:
+        n, k = self._count(top), self._count(bottom)
+        _require(min(k, n - k) * n.bit_length() <= MAX_BITS, "its value is too large to work out")
+        return self.lift(fmpq(math.comb(n, k)))
+
+    def _tuple(self, *trees: Tree) -> Array:
+        return Array([list(map(self.scalar, trees))], is_tuple=True)
+
+    def _matrix(self, *rows: Node) -> Array:
+        _require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
+        return Array([list(map(self.scalar, row.args)) for row in rows])
+
+    def _transpose(self, tree: Tree) -> Array:
+        value = self(tree)
+        _require(isinstance(value, Array), "it transposes something that is not written out")
+        return value.transposed()
+
+    def _abs(self, tree: Tree) -> Scalar:
+        value = self(tree)
+        if not isinstance(value, Array):
+            return self.function("abs", value)
+        return self._norm(tree) if 1 in value.shape else self._determinant(value)
+
+    def _norm(self, tree: Tree) -> Scalar:
+        value = self(tree)
+        _require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
+        return self.real_power(self._dot(value.entries(), value.entries()), self.lift(fmpq(1, 2)))
+
+    def _determinant(self, value: Scalar | Array) -> Scalar:
+        _require(isinstance(value, Array) and len(set(value.shape)) == 1, "a matrix is not square")
+        return self._eliminate(value, invert=False)[0]
+
+    def _eliminate(self, A: Array, invert: bool = True) -> tuple[Scalar, Array]:
+        """The determinant and the inverse, by Faddeev and LeVerrier: no pivot has to be chosen."""
+        n, zero = A.shape[0], self.lift(fmpq(0))
+        B, c = A.map(lambda _: zero), self.lift(fmpq(1))
+        product: Any = B
+        for k in range(1, n + 1):
+            B = Array(
+                [
+                    [x + c if i == j else x for j, x in enumerate(r)]
+                    for i, r in enumerate(product.rows)
+                ]
+            )
+            product = self._times(A, B)
+            c = reduce(self._plus, (product.rows[i][i] for i in range(n))) * self.lift(fmpq(-1, k))
+        return c if n % 2 == 0 else -c, B.map(lambda x: -x * self.reciprocal(c)) if invert else B
+
+    def _call(self, name: str, tree: Tree, base: Tree | None) -> Scalar:
+        if name == "det":
+            return self._determinant(self(tree))
+        if name in ("min", "max", "gcd"):
+            _require(is_op(tree, "tuple"), f"{name} needs a list of numbers")
+            values = list(map(self._rational, tree[1]))  # type: ignore[arg-type]
+            _require(None not in values, f"{name} is taken only of rationals")
+            return self.lift(reduce({"min": min, "max": max, "gcd": fmpq.gcd}[name], values))  # type: ignore
+        value = self.scalar(tree)
+        if name in ("sin", "cos", "tan"):
+            marked = self.reading != "radians" and any(is_op(part, "degree") for part in walk(tree))
+            return self.function(
+                name, self._radians(value) if marked or self.reading == "degrees" else value
+            )
+        if name.startswith("arc") and self.reading == "degrees":
+            return self.function(name, value) * self.reciprocal(self._radians(self.lift(fmpq(1))))
+        if name == "log" and (base or self.reading in ("base 2", "base 10")):
+            below = self.scalar(base) if base else self.lift(fmpq(int(self.reading[5:])))
+            return self.function("ln", value) * self.reciprocal(self.function("ln", below))
+        return self.function("ln" if name == "log" else name, value)
+
+
+_METHODS = {"(": "_round_brackets", "[": "_square_brackets", "power": "_raised"}
+
+
+@cache
+def _intervals() -> Any:
+    from mpmath.ctx_iv import MPIntervalContext
+
+    context = MPIntervalContext()
+    context.prec = PRECISION
+    return context
+
+
+class Intervals(Rationals):
+    """Evaluates in mpmath intervals, which are sure to hold the true value."""
+
+    def lift(self, value: fmpq) -> Scalar:
+        return _intervals().mpf(int(value.p)) / int(value.q)
+
+    def variable(self, name: str) -> Scalar:
+        if name in self.values:
+            return self.lift(self.values[name])
+        _require(name in CONSTANTS, f"{name} has no value here")
+        return +getattr(_intervals(), name)
+
+    def checked(self, value: Scalar) -> Scalar:
+        _require(hasattr(value, "_mpi_"), "it is not a real number")
+        for _, mantissa, exponent, _ in value._mpi_:
+            _require(
+                abs(exponent) <= MAX_BITS and (mantissa or not exponent),
+                "its value is out of range",
+            )
+        return value
+
+    def reciprocal(self, value: Scalar) -> Scalar:
+        _require(0 not in value, "it may divide by zero")
+        return 1 / value
+
+    def whole_power(self, base: Scalar, power: int) -> Scalar:
+        _require(power <= MAX_BITS, "its value is too large to work out")
+        return self.checked(base**power)
+
+    def real_power(self, base: Scalar, power: Scalar) -> Scalar:
+        return base if base == 0 else self.function("exp", power * self.function("ln", base))
+
+    def function(self, name: str, value: Scalar) -> Scalar:
+        iv, (low, high) = _intervals(), bounds(self.checked(value))
+        if name in ("floor", "ceil"):
+            _require(
+                getattr(low, name)() == getattr(high, name)(), "it is too close to a whole number"
+            )
+            return self.lift(fmpq(getattr(low, name)()))
+        if name == "abs":
+            return abs(value)
+        _require(name == "ln" or max(-low, high) < MAX_BITS // 2, "its value is out of range")
+        _require(name != "ln" or low > 0, "it may not be a real number")
+        if not name.startswith("arc"):
+            return self.checked(getattr(iv, name)(value))
+        if name == "arctan":
+            return iv.atan2(value, 1)
+        _require(low >= -1 and high <= 1, "it may not be a real number")
+        other = iv.sqrt(abs(1 - value * value))
+        return iv.atan2(value, other) if name == "arcsin" else iv.atan2(other, value)
+
+
+CONSTANTS = ("pi", "e")
+
+
+def bounds(value: Scalar) -> Range:
+    if isinstance(value, fmpq):
+        return value, value
+    low, high = (fmpq(-m if minus else m) * fmpq(2) ** e for minus, m, e, _ in value._mpi_)
+    return low, high
+
+
+def ranges(tree: Tree, reading: str = "", values: Mapping[Any, fmpq] | None = None) -> Array:
+    """Bounds on each entry of the value, which are equal where it is rational."""
+    try:
+        value = Rationals(reading, values)(tree)
+    except IrrationalError:
+        value = Intervals(reading, values)(tree)
+    return (value if isinstance(value, Array) else Array([[value]])).map(bounds)
+
+
+def names(tree: Tree) -> Collection[str]:
+    return {part.args[0] for part in walk(tree) if isinstance(part, Node) and part.op == "name"}
