@@ -30,8 +30,8 @@ def checked_digits(paragraph: str) -> Iterator[int]:
         links = [
             k for k in chain.links() if verdict(chain, k, text.visible, ()).verdict != "unchecked"
         ]
-        for k in sorted({side for k in links for side in (k, k + 1)}):
-            for token in (t for t in chain.sides[k].tokens if t.kind == "NUMBER"):
+        for side in sorted({j for k in links for j in (k, k + 1)}):
+            for token in (t for t in chain.sides[side].tokens if t.kind == "NUMBER"):
                 yield from (i for i in range(token.start, token.end) if paragraph[i].isdigit())
 
 
@@ -46,10 +46,8 @@ def digits(paths: list[Path]) -> None:
                     tally[
                         "wrong" if report["wrong"] else "drift" if report["drift"] else "missed"
                     ] += 1
-    total = tally.total()
-    print(
-        f"{total} changes: {1 - tally['missed'] / total:.1%} reported, {tally['wrong'] / total:.1%} as wrong"
-    )
+    reported, wrong = 1 - tally["missed"] / tally.total(), tally["wrong"] / tally.total()
+    print(f"{tally.total()} changes: {reported:.1%} reported, {wrong:.1%} as wrong")
 
 
 def records(path: Path) -> list[dict]:
@@ -102,9 +100,8 @@ def speed(paths: list[Path]) -> None:
                 capture_output=True,
                 text=True,
             )
-            print(
-                f"{megabytes} MB: {time.perf_counter() - start:.1f} s. {run.stdout.splitlines()[-1]}"
-            )
+            seconds = time.perf_counter() - start
+            print(f"{megabytes} MB: {seconds:.1f} s. {run.stdout.splitlines()[-1]}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from exactweights.errors import InputError, NotPositiveSemidefiniteError
 
 if TYPE_CHECKING:
+    from exactweights.claims import check, check_always, check_claims, check_text
     from exactweights.weights.floating import Approximation
     from exactweights.weights.problem import Problem
     from exactweights.weights.rules import Comparison, Rule
@@ -21,23 +22,28 @@ __all__ = [
     "Rule",
     "Solution",
     "SymbolicSolution",
+    "check",
+    "check_always",
+    "check_claims",
+    "check_text",
 ]
 
 # Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
 _HOMES = {
-    "Approximation": "floating",
-    "Comparison": "rules",
-    "Problem": "problem",
-    "Rule": "rules",
-    "Solution": "solution",
-    "SymbolicSolution": "symbolic_solution",
+    "Approximation": "weights.floating",
+    "Comparison": "weights.rules",
+    "Problem": "weights.problem",
+    "Rule": "weights.rules",
+    "Solution": "weights.solution",
+    "SymbolicSolution": "weights.symbolic_solution",
 }
+_HOMES |= dict.fromkeys(("check", "check_always", "check_claims", "check_text"), "claims")
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"exactweights.weights.{_HOMES[name]}"), name)
+    return getattr(import_module(f"exactweights.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

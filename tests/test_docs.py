@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import exactweights as ew
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -34,3 +36,13 @@ def test_command_examples(page, run):
 def test_links(page):
     for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
+
+
+def test_the_table_of_verdicts():
+    page = (ROOT / "docs/checking.md").read_text(encoding="utf-8")
+    rows = re.findall(
+        r"^\| `(exact|rounded|drift|wrong|unchecked)` \|.*\| `(.*)` \|$", page, re.MULTILINE
+    )
+    assert len(rows) == 5
+    for verdict, example in rows:
+        assert [f.verdict for f in ew.check_text(f"${example}$").findings] == [verdict]

@@ -2,21 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq
 
+from exactweights.claims import numeric
 from exactweights.claims.finding import Outcome
 from exactweights.exact.evaluate import names, ranges
-from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, walk
+from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, node, walk
 from exactweights.exact.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
 
 
-def judge(left: Tree, right: Tree, variables: frozenset[str], announced: bool) -> Outcome:
-    """`announced` is whether the text says that this holds for all values."""
+def judge(
+    left: Tree,
+    right: Tree,
+    variables: frozenset[str],
+    least_degree: int | None,
+    exact: Collection[fmpq],
+) -> Outcome:
+    """A false expansion is wrong only from `least_degree` up, where the text announces an identity."""
     if is_op(left, "name") and left != right and not names(right) & variables:  # type: ignore[operator]
         return Outcome("unchecked", "it assigns a value")
     _require_plain_variables([*walk(left), *walk(right)], variables)
@@ -43,14 +51,26 @@ def judge(left: Tree, right: Tree, variables: frozenset[str], announced: bool) -
     flat, other = (right, left) if _is_expansion(left, right) else (left, right)
     (gap,), (wanted,) = gaps, differences(flat, literal(fmpq(0)), "", variables)
     # Nobody sets up an equation whose sides cancel down to one term. That is a slip.
-    slip = len(gap) == 1 and len(wanted) >= 3
-    if wanted.total_degree() < 2 or not (announced or slip):
+    degree = wanted.total_degree()
+    slip = len(gap) == 1 and len(wanted) >= 3 and degree >= 2
+    if not slip and (least_degree is None or degree < least_degree):
         return Outcome("unchecked", _NOT_AN_IDENTITY)
-    if any(isinstance(x, Number) and x.is_decimal for x in (*walk(left), *walk(right))):
-        return Outcome(
-            "drift", f"It expands to {expansion(other, variables)}. Rounding may explain that."
-        )
-    return Outcome("wrong", f"It expands to {expansion(other, variables)}.")
+    message = f"It expands to {expansion(other, variables)}."
+    for scale in (0, 1, -3, 100):
+        values = {name: literal(scale * value) for name, value in point.items()}
+        if numeric.judge(_put(left, values), "=", _put(right, values), exact).verdict == "wrong":
+            return Outcome("wrong", message)
+    return Outcome("drift", f"{message} Rounded coefficients could explain that.")
+
+
+def _put(tree: Any, values: Mapping[str, Number]) -> Any:
+    if not isinstance(tree, Node):
+        return tree
+    return (
+        values.get(tree.args[0], tree)
+        if tree.op == "name"
+        else node(tree.op, *(_put(x, values) for x in tree.args))
+    )
 
 
 def _require_plain_variables(parts: list[Tree], variables: Collection[str]) -> None:

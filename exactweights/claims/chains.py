@@ -175,7 +175,9 @@ def _read_row(row: list[Atom], chain: Chain, done: list[Chain]) -> Chain:
             for other in (*chain.sides, *resumable.sides):
                 other.doubt = "it is a congruence"
             side.tokens += atom if side.tokens else []
-        elif (ends := _ends_chain(token, side, after)) is None:
+        elif token.kind in ("GAP", "TAB") and (not solid or k < solid[0]):
+            continue  # indentation
+        elif (ends := _ends_chain(token, side, after, row[k + 1 : k + 2])) is None:
             side.tokens += atom if token.kind not in ("GAP", "TAB") else []
         elif after is not None:
             first_column &= token.kind != "TAB"
@@ -192,7 +194,7 @@ def _read_row(row: list[Atom], chain: Chain, done: list[Chain]) -> Chain:
     return resumable
 
 
-def _ends_chain(token: Token, side: Side, after: Token | None) -> str | None:
+def _ends_chain(token: Token, side: Side, after: Token | None, beside: list[Atom]) -> str | None:
     """None if the token belongs to the side. Otherwise any doubt that the chain ends there."""
     if token.kind == "STOP" or token[:2] == ("COMMA", ","):
         return ""
@@ -201,7 +203,9 @@ def _ends_chain(token: Token, side: Side, after: Token | None) -> str | None:
     if token.kind not in ("GAP", "TAB") or not side.tokens or after is None:
         return None
     if side.tokens[-1].kind in _OPERATORS or after.kind == "REL":
-        return None if token.kind == "GAP" or token.end + 2 >= after.start else ""
+        return (
+            "" if token.kind == beside[0][0].kind == "TAB" else None
+        )  # two tabs start a new column
     if token.text == "narrow":  # 4 (50%) is more likely a remark than a product
         is_remark = after[:2] == ("OPEN", "(") and side.tokens[-1].kind in (
             "NUMBER",

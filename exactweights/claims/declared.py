@@ -142,7 +142,7 @@ class Declared:
             return outcome
         message = f"The exact value is {_show(truth)}."
         if outcome.verdict == "wrong":
-            message += self._diagnosis(claim, lambda values: _rank(against(values)) < 2)
+            message += self._diagnosis(claim, against)
         return Outcome(outcome.verdict, message)
 
     def _values(self, claim: Claim, matrix: Matrix, weights: Vector) -> Vector:
@@ -209,16 +209,21 @@ class Declared:
             found += [optimum.point] if optimum.value == least else []
         return found
 
-    def _diagnosis(self, claim: Claim, explains: Callable[[Vector], bool]) -> str:
+    def _diagnosis(self, claim: Claim, against: Callable[[Vector], Outcome]) -> str:
+        """The known mistake that gives the printed value, exactly if possible, or else rounded."""
         solves = claim.rule in (None, "bounded", "optimal", "nonnegative")
+        fits = []
         for mistake in mistakes(self.moments, self._bounds(claim.rule)):
             weights = mistake.weights if solves else self.weights(claim.rule)
-            if any(
-                explains(self._values(claim, m, weights))
-                for m in (mistake.matrix, self.moments.matrix)
-            ):
-                return f"\nLikely mistake: {mistake.name}. {mistake.feedback}"
-        return ""
+            for matrix in (mistake.matrix, self.moments.matrix):
+                outcome = against(self._values(claim, matrix, weights))
+                fits += (
+                    [(_rank(outcome), mistake)] if outcome.verdict in ("exact", "rounded") else []
+                )
+        if not fits:
+            return ""
+        _, likeliest = min(fits, key=lambda fit: fit[0])
+        return f"\nLikely mistake: {likeliest.name}. {likeliest.feedback}"
 
 
 def _rank(outcome: Outcome) -> int:

@@ -36,7 +36,9 @@ class Reader:
 
             for directive, problem, result in follow(document, others, found, self.problem):
                 scopes.append((directive.start, problem))
-                findings += [_finding(document, result.start, *result)] if result else []
+                if result:
+                    finding = _finding(document, result.start, *result)
+                    findings.append(replace(finding, claim=" ".join(directive.text.split())))
         self.problem = scopes[-1][1]
         for chain, k in _links(found):
             at, start, end = chain.relations[k].start, chain.sides[k].start, chain.sides[k + 1].end

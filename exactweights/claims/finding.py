@@ -23,6 +23,7 @@ class Finding:
     source: str
     verdict: Verdict
     message: str
+    claim: str | None = None  # what the source is declared to be; None for a link of a chain
 
     @property
     def place(self) -> str:
@@ -30,7 +31,8 @@ class Finding:
         return f"{self.path}{cell}:{self.line}:{self.column}"
 
     def __str__(self) -> str:
-        lines = [f"{self.place}: {self.verdict}: {self.source}", *self.message.splitlines()]
+        claim = f"{self.claim}: " if self.claim else ""
+        lines = [f"{self.place}: {self.verdict}: {claim}{self.source}", *self.message.splitlines()]
         return "\n    ".join(map(printable, lines))
 
 

@@ -30,9 +30,9 @@ _SCALE = re.compile(
     r"[\s$\\)~,{]{0,4}(per ?cent|%|thousand|million|billion|trillion|bn|bps|basis|cents?|dollars?"
     r"|[kcmnμ]?(m|g|s|[lL]|W|J)|[KMG]B?|(kilo|centi|milli)\w+|meters?|metres?|grams?|hours?|minutes?|seconds?)(?![a-z])"
 )
-_IDENTITY = re.compile(
-    r"\b(expand\w*|expansion|expression|identity|multiplying out|for (all|every|any))\b",
-    re.IGNORECASE,
+_EXPANDING = re.compile(r"\b(expand\w*|expansion|expression|multiplying out)\b", re.IGNORECASE)
+_GENERAL = re.compile(
+    r"\b(identity|for (all|every|any|(an? )?(general|arbitrary)))\b", re.IGNORECASE
 )
 _SOLVING = re.compile(
     r"\b(solv\w+|equations?|setting|equating|when|if|must|both sides|such that)\b", re.IGNORECASE
@@ -52,11 +52,8 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
         if letters - set(CONSTANTS):
             if relation not in ("=", "=="):
                 return Outcome("unchecked", "it has variables, and is not an equation")
-            lead = _SENTENCE_END.split(text[max(first - 200, 0) : first])[-1]
-            announced = relation == "==" or (
-                bool(_IDENTITY.search(lead)) and not _SOLVING.search(lead)
-            )
-            outcome = algebra.judge(left, right, letters - {"pi"}, announced)
+            least_degree = 0 if relation == "==" else _identity_from_degree(text, first)
+            outcome = algebra.judge(left, right, letters - {"pi"}, least_degree, exact)
         else:
             outcome = numeric.judge(left, "=" if relation == "==" else relation, right, exact)
             if outcome.verdict in ("wrong", "drift"):
@@ -65,10 +62,22 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
                     return Outcome("unchecked", reason)
     except UnreadableError as error:
         return Outcome("unchecked", str(error))
+    reason = (
+        sides[0].doubt or sides[1].doubt if outcome.verdict not in ("exact", "unchecked") else ""
+    )
     if outcome.verdict in ("wrong", "drift"):
-        reason = sides[0].doubt or sides[1].doubt or _context(text, first, last)
-        return Outcome("unchecked", reason) if reason else outcome
-    return outcome
+        reason = reason or _context(text, first, last)
+    return Outcome("unchecked", reason) if reason else outcome
+
+
+def _identity_from_degree(text: str, start: int) -> int | None:
+    """The least degree at which the words before an expansion announce an identity, if they do."""
+    paragraph = text[max(start - 300, 0) : start].split("\n\n")[-1]
+    sentence = _SENTENCE_END.split(paragraph)[-1]
+    if _GENERAL.search(paragraph) and not _SOLVING.search(paragraph):
+        return 1
+    # "Expanding gives" also precedes a step in solving, but then the equation is mostly linear.
+    return 2 if _EXPANDING.search(sentence) and not _SOLVING.search(sentence) else None
 
 
 def _context(text: str, start: int, end: int) -> str:

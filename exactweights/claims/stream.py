@@ -21,7 +21,7 @@ _ATOM += r"|!(?=\s*[-+*/=)0-9(])|(?<=[0-9)] )x(?= [-0-9(.])|(?<=[0-9])x(?=[0-9])
 # A run goes on to the next line only where a sign says that it is unfinished.
 _GAP = rf"[ \t~\f]*|(?<=[{_SIGN}])[ \t\f]*\n[ \t]*|[ \t\f]*\n[ \t]*(?=[=≈+/÷\u00d7])"
 _RUN = re.compile(rf"(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
-_WORTH_READING = re.compile(rf"[0-9%{re.escape(_SIGN[1:])}]")
+_WORTH_READING = re.compile(f"[/=<>≈≤≥≠{MATHS}]|approx|about|roughly")
 _WORD_BEFORE = re.compile(r"(\S*?)(\s*)\Z")
 _BINDS_RIGHT = re.compile(
     r"[b-zA-HJ-Z]|of|times|plus|minus|over|by|than|from|less|twice|half|choose|mod|negative"
@@ -30,8 +30,8 @@ _BINDS_RIGHT = re.compile(
     re.IGNORECASE,
 )
 _BINDS_LEFT = re.compile(
-    r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus|over"
-    r"|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
+    r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus"
+    r"|over|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
 )
 _APPROXIMATELY = re.compile(
     r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |is )?\s*(?:approximately|approx\.?|about|roughly)"
@@ -88,7 +88,11 @@ def _formulas(document: Document, macros: dict[str, Macro]) -> Iterator[_Run]:
 def _prose(document: Document) -> Iterator[_Run]:
     text = document.prose
     for match in _RUN.finditer(text):
-        if not _WORTH_READING.search(match[0]):
+        # Most numbers in prose stand alone, and matter only if a claim may be about them.
+        near = text[max(match.start() - 16, 0) : match.end() + 2]
+        if not (
+            _WORTH_READING.search(near) or (document.directives and re.search(r"\d", match[0]))
+        ):
             continue
         tokens = _trimmed(_tokens(text, *match.span(), {}))
         if tokens:
@@ -171,7 +175,8 @@ def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
             first.kind in _OPERATORS and (not displays or first.text != "-")
         ):
             return [doubt("it is pieced together from several formulas", at)]
-        if not displays and "\n" not in gap:
+        whole = all(any(t.kind == "REL" for t in run.tokens) for run in (left, right))
+        if not displays and not whole and "\n" not in gap:
             unclear = doubt("another formula stands right beside it", at)
             return [unclear, cut, unclear]
     elif _APPROXIMATELY.fullmatch(gap) and _is_one_number(right.tokens) and last.kind != "REL":

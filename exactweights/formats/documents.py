@@ -45,10 +45,11 @@ _DIRECTIVE = re.compile(
     r"(?:%+|<!--)\s*exactweights\b:?\s*(.*?)\s*(?:-->)?\Z", re.DOTALL | re.IGNORECASE
 )
 _MARKUP = re.compile(
-    r"^[ \t]*(?:>[ \t]?)+|^[ \t]*(?:[-*+•]|\d+[.)])[ \t](?=.*[^\s\d.])"
+    r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]"
     r"|(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])",
     re.MULTILINE,
 )
+_QUOTATION = re.compile(r"(?:(?<=\n\n)|\A)(?: {0,3}>.*\n?)+|^ {0,3}>.*[a-z]{3}.*", re.MULTILINE)
 _DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math"
 _OPENING = re.compile(
     rf"\\begin\{{((?:{_DISPLAYS})\*?)\}}|\\\\[(\[](?![\d.]+[a-z]{{2}}\])|\\.|\$\$?", re.DOTALL
@@ -123,6 +124,10 @@ def document(source: str, language: Language, path: str, cell: int | None = None
 
     text = _without_code_blocks(source) if language == "markdown" else source
     text = _UNSEEN["latex" if language == "latex" else "other"].sub(hide, text)
+    if language != "latex":
+        text = _QUOTATION.sub(
+            lambda q: re.sub(r"(?m)^[ >]+", lambda m: " " * len(m[0]), q[0]), text
+        )
     defined = list(definitions(text))
     text = _overwrite(text, [(start, end) for start, end, _, _ in defined], " ")
     formulas = list(_formulas(text, language))

@@ -1,0 +1,151 @@
+import json
+
+import pytest
+
+from exactweights.claims import check_text
+
+
+def found(text, language):
+    report = check_text(text, language)
+    return [(f.line, f.verdict) for f in report.findings if f.verdict != "unchecked"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "line"),
+    [
+        ("markdown", "a\n$2+2=5$", 2),
+        ("markdown", "a $ 2+2=5 $ b", 1),
+        ("markdown", r"a \(2+2=5\) b", 1),
+        ("markdown", r"a \\(2+2=5\\) b", 1),
+        ("markdown", "a \\[2+2\n=5\\] b", 2),
+        ("markdown", "$$\n2+2=5\n$$", 2),
+        ("markdown", "- item\n\n    $$\n    2+2=5\n    $$", 4),
+        ("markdown", "> $$\n> 2+2\n> = 5\n> $$", 3),
+        ("markdown", "```math\n\\frac{4}{2}=5\n```", 2),
+        ("markdown", "```{math}\n:label: sum\n\\frac{4}{2}=5\n```", 3),
+        ("markdown", "```{note}\n$2+2=5$\n```", 2),
+        ("markdown", "see {math}`2+2=5` and", 1),
+        ("markdown", "It costs $5 or $6, and $2+2=5$.", 1),
+        ("markdown", "In all $5 + $3 = $9.", 1),
+        ("markdown", "- **2 + 2 = 5**\n- 3", 1),
+        ("markdown", "| a | 3 x 4 = 13 |", 1),
+        ("markdown", "(so 2 \N{MULTIPLICATION SIGN} (3 \N{MINUS SIGN} 1) = 5)", 1),
+        ("text", "Then A = (1 - -2) = 4. Next", 1),
+        ("text", "2 +\n2\n= 5", 3),
+        ("text", "So:\n\nw=\\frac{1}{2}+\\frac12=2.\n", 3),
+        ("text", r"It is \(2/3\), approximately \(0.68\).", 1),
+        ("text", r"It is \(2/3\), or about 0.68.", 1),
+        ("latex", "$0.5^{2}$ = 0.45.", 1),
+        ("latex", "$2+2=$ 5.", 1),
+        ("latex", "\\begin{equation}\\label{a}\n2+2=5.\\end{equation}", 2),
+        ("latex", "\\begin{align*}\nx &= 2 \\\\\n&\\quad + 2 \\\\[2pt]\n&= 5\n\\end{align*}", 4),
+        ("latex", "\\begin{eqnarray}\nx &=& 2+2 \\nonumber\\\\\n&=& 5\n\\end{eqnarray}", 3),
+        ("latex", "\\begin{align}\nx &= 2+2 && \\text{by rule 1} \\\\\n&= 5\n\\end{align}", 3),
+        ("latex", "\\begin{align}\nx &= 2+2 & y &= 3+2 \\\\\n&= 5 & &= 5\n\\end{align}", 3),
+        ("latex", "\\[ x = 2+2 \\]\n\\[ = 5 \\]", 2),
+        ("latex", r"\[ a = 1, \quad 2+2=5 \qquad\text{and}\qquad b=2 \]", 1),
+        ("latex", r"\[ \boxed{2+2=5} \]", 1),
+        ("latex", "\\newcommand{\\p}{0.70}\\def\\sq#1{(#1)^2}\n$\\sq{\\p{}} = 0.59$", 2),
+        ("latex", "\\newcommand\\n{1}$\\n = x$\\renewcommand{\\n}{2}\n$\\n+\\n=2$", 2),
+        ("latex", "50\\% of it: $2+2=5$ % and $1+1=3$", 1),
+    ],
+)
+def test_one_wrong_link_is_found(language, text, line):
+    assert found(text, language) == [(line, "wrong")]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("markdown", "`2+2=5` and ``$2+2=5$``"),
+        ("markdown", "```python\nx = 2+2 = 5\n```"),
+        ("markdown", "~~~{r}\n$2+2=5$\n~~~"),
+        ("markdown", "```{code-cell}\n2+2=5\n```"),
+        ("markdown", "a\n\n    2+2=5\n"),
+        ("markdown", "<!--\n$2+2=5$\n-->"),
+        ("markdown", "---\ntitle: 2+2=5\n---\n"),
+        ("markdown", "[a](https://example.org/?q=2+2=5)"),
+        ("markdown", "$2+2=5$ <!-- exactweights: false -->"),
+        ("markdown", "<!-- exactweights: false -->\n$$\n2+2\n=5\n$$"),
+        ("markdown", "$x = 2+2$\n\n$= 5$"),
+        ("text", r"Take \(x=5+1\), about 3 times as much."),
+        ("latex", "% $2+2=5$"),
+        ("latex", "\\begin{verbatim}\n$2+2=5$\n\\end{verbatim} \\verb|2+2=5|"),
+        ("latex", "\\iffalse $2+2=5$ \\fi"),
+        ("latex", "% exactweights: false\n$2+2=5$"),
+        ("latex", "\\begin{align}\nx &= 1+1 \\\\\n-3+y &= 5\n\\end{align}"),
+        ("latex", "\\begin{align}\n1+4 &= 2+2 \\\\\n& -3 + 4 = 5\n\\end{align}"),
+        ("latex", "IQR = 26.\n86 - 23.13 = 3.73."),
+    ],
+)
+def test_no_alarm(language, text):
+    assert found(text, language) == []
+
+
+def test_a_mark_covers_only_its_line():
+    assert found("$1+1=3$ % exactweights: false\n$1+1=3$", "latex") == [(2, "wrong")]
+
+
+BOOK = {
+    "a.md": "Fine: $1+1=2$.\nNot so: $1/3 + 1/6 = 0.6$, and $x = 1$.\n",
+    "b.tex": "$2/3 = 0.666$",
+}
+
+
+def test_the_report_for_people(run):
+    result = run("check .", BOOK)
+    assert result.exit_code == 1
+    assert result.stdout.splitlines()[:2] == [
+        "a.md:2:20: wrong: 1/3 + 1/6 = 0.6",
+        "    The left side is 0.5.",
+    ]
+    assert result.stdout.endswith(
+        "3 of 4 claims in 2 files: 1 exact, 0 rounded, 1 drift, 1 wrong; 1 unchecked.\n"
+    )
+
+
+def test_only_strict_fails_on_drift(run):
+    assert (run("check b.tex", BOOK).exit_code, run("check b.tex --strict").exit_code) == (0, 1)
+
+
+def test_github_annotations(run):
+    lines = run("check a,b.md --format github", {"a,b.md": r"$1/2 = 60\%$"}).stdout.splitlines()
+    assert (
+        lines[0]
+        == r"::error file=a%2Cb.md,line=1,col=6,title=wrong::1/2 = 60\%25%0AThe left side is 0.5."
+    )
+
+
+def test_notebooks(run):
+    cells = [
+        {"cell_type": "markdown", "source": "$\\newcommand{\\two}{2}$"},
+        {"cell_type": "code", "source": ["2+2=5"]},
+        {"cell_type": "markdown", "source": ["Text\n", "$\\two+2=5$"]},
+    ]
+    result = run("check n.ipynb --format json", {"n.ipynb": json.dumps({"cells": cells})})
+    (finding,) = json.loads(result.stdout)["findings"]
+    assert finding | {"path": "n.ipynb", "cell": 3, "line": 2, "verdict": "wrong"} == finding
+
+
+def test_macros_of_a_preamble_reach_every_file_unless_they_differ(run):
+    files = {
+        "book.sty": r"\def\a{2}\def\b{2}",
+        "one.tex": r"\def\b{3}",
+        "two.tex": r"$\a+1=4$ $\b+1=9$",
+    }
+    assert "1 wrong; 1 unchecked" in run("check .", files).stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "files", "message"),
+    [
+        ("check absent.md", {}, "cannot be read"),
+        ("check .", {"a.py": ""}, "nothing to check"),
+        ("check a.ipynb", {"a.ipynb": "[]"}, "not a Jupyter notebook"),
+        ("check a.pdf", {"a.pdf": "%PDF"}, "not read"),
+    ],
+)
+def test_bad_input(run, line, files, message):
+    result = run(line, files)
+    assert result.exit_code == 2
+    assert message in result.stderr

@@ -1,0 +1,214 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactweights.claims import check_text
+
+
+def verdicts(text, language="markdown"):
+    return " ".join(finding.verdict for finding in check_text(text, language).findings)
+
+
+def pmatrix(rows):
+    return r"\begin{pmatrix}" + rows.replace(";", r"\\").replace(",", "&") + r"\end{pmatrix}"
+
+
+A = pmatrix("1,2;3,4")
+
+# Each formula is exact, and wrong once `old` is replaced by `new` at its last place.
+EXACT = [
+    ("0.1 + 0.2 = 0.3", "0.3", "0.7"),
+    (r"\frac12 + \tfrac{1}{3} = {5 \over 6}", "5", "7"),
+    (r"(2)(3) = 6", "6", "5"),
+    (r"1{,}000 + 2,\!500 + 1\,000 = 4,500", "4,500", "4,600"),
+    (r"1{,}5 \cdot 2 = 3", "3", "4"),
+    (r"-2^2 + 2^{-1} - -3 = -\frac{1}{2}", "-", ""),
+    (r"8 / 4 / 2 \div 2 = 1/2", "1/2", "4"),
+    (r"12.5\% \times 80 = 10", "10", "12"),
+    (r"\sqrt{16} + \sqrt[3]{-27} + 8^{2/3} = 5", "5", "11"),
+    (r"\sqrt{8} = 2\sqrt2", "2", "3"),
+    (r"\frac{1}{\sqrt3 - 1} = \frac{\sqrt{3} + 1}{2}", "+", "-"),
+    (r"\frac{8!}{5!\,3!} = \binom83", "3", "2"),
+    (r"{5 \choose 2} = \boxed{10}", "10", "20"),
+    (r"\left| 2 - 7 \right| + |{-1}| + \lfloor 7/2 \rfloor + \lceil 0.1 \rceil = 10", "10", "11"),
+    (r"2\frac{1}{2} + 1 = 7/2", "7", "9"),
+    (r"0.\overline{3} + 0.1\bar6 = 1/2", "1/2", "2/3"),
+    (r"\log_2 8 + \ln(1) + \sin 30^\circ + \cos(\pi) = 5/2", "5/2", "7/2"),
+    (r"\gcd(12, 18) + \max(1, 4) = 10", "10", "9"),
+    (r"3 \times 10^{-4} \cdot 2 = 6 \times 10^{-4}", "4", "3"),
+    (r"\underbrace{1 + 2}_{a} + \textcolor{red}{3} = \mathbf{6} \text{ cm}", "6", "7"),
+    (r"3² + √16 = 13", "13", "14"),
+    (f"{A} + 2{A} = {pmatrix('3,6;9,12')}", "12", "11"),
+    (f"{A}{pmatrix('1;1')} = {pmatrix('3;7')}", "7", "6"),
+    (rf"{A}^\top = {A}^{{\mathsf{{T}}}} + 0 {A}", "0", "2"),
+    (rf"{A}^T = {pmatrix('1,3;2,4')}", "3", "2"),
+    (rf"{A}^{{-1}} = -\frac12 {pmatrix('4,-2;-3,1')}", "-3", "3"),
+    (rf"{A}^2 = {pmatrix('7,10;15,22')}", "22", "16"),
+    (rf"\det {A} = \begin{{vmatrix}} 1 & 3 \\ 2 & 4 \\ \end{{vmatrix}}", "3", "5"),
+    (r"\left[\begin{array}{cc} 1 & 2 \end{array}\right] \cdot 2 = (2, 4)", "4", "5"),
+    (r"\frac17 (1, 6) + (0, 1) = (1/7, 13/7)", "13", "12"),
+    (r"(1, 2) \cdot (3, 4) + \|(3, 4)\| = 16", "16", "15"),
+    (r"\frac23 < \frac34", "<", ">"),
+    (r"\sqrt2 + \sqrt3 \geq \pi", r"\geq", r"\le"),
+    (r"\sqrt{4} \le 2", r"\le", "<"),
+    (r"1/3 \neq 1/4", "1/4", "2/6"),
+    (r"(x + 1)^2 = x^2 + 2x + 1", "2x", "3x"),
+    (r"w(1 - w) + (a - w)^2 = a^2 - 2aw + w", "2", "4"),
+]
+
+
+@pytest.mark.parametrize(("formula", "old", "new"), EXACT)
+def test_exact_and_wrong(formula, old, new):
+    assert verdicts(f"${formula}$") == "exact"
+    assert verdicts(f"${new.join(formula.rsplit(old, 1))}$") == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("2/3 = 0.667", "rounded"),
+        ("0.667 = 2/3", "rounded"),
+        ("2/3 = 0.666", "drift"),
+        (r"2/3 = 0.666\ldots", "rounded"),
+        ("2/3 = 0.665", "wrong"),
+        (r"2/3 \approx 66.7\%", "rounded"),
+        (r"2/3 \approx 0.68", "wrong"),
+        ("(1/3, 2/3) = (0.33, 0.67)", "rounded"),
+        (r"\sqrt2 = 1.414", "rounded"),
+        (r"\sqrt2 = 1.416", "wrong"),
+        (r"e^{-2} \approx 0.135", "rounded"),
+        (r"2\pi \approx 6.38", "wrong"),
+        (r"8586/25 = 343", "rounded"),
+        (r"1234 \times 5 \approx 6200", "rounded"),
+        (r"1234 \times 5 = 6200", "wrong"),
+        (r"50/49 = 1 + 0", "wrong"),
+        (r"48/49 = 1", "wrong"),
+        ("0.28 + 0.27 = 0.56", "drift"),
+        ("0.28 + 0.27 = 0.57", "wrong"),
+        ("1 - 0.5^{10} = 1 - 0.001", "drift"),
+        (r"3 (0.7)^5 = 2 (0.7)^5", "wrong"),
+        ("0.55 + 0.55 < 1.1", "drift"),
+        ("0.9844 = 0.984", "rounded"),
+        (r"\frac{x^2 - 1}{x - 1} = x + 1", "exact"),
+        (r"0.4w - 0.2(1 - w) = 0.6w - 0.2", "exact"),
+        (r"(x + 0.33)^2 = x^2 + 0.66x + 0.11", "drift"),
+        (r"(x - 1)(x + 1) \equiv x^2 + 1", "wrong"),
+    ],
+)
+def test_verdicts(formula, expected):
+    assert verdicts(f"${formula}$") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("$w = 7/8$", "$8w - 7 = 0$", "$(x + 1)^2 = x^2 + 7$", "$e = 16/5$", r"$1 - \pi = 0.3$"),
+        *("$f(x + y) = f(x) + f(y)$", "$AB = BA$", "$(A + B)^2 = A^2 + 2AB + B^2$"),
+        *(r"$\frac{dy}{dx} = \frac{y}{x}$", r"$\mathbf{u}\mathbf{v} = \mathbf{v}\mathbf{u}$"),
+        *(r"$\sqrt{x^2} = x$", "$(1 + i)(2 + i) = 1 + 3i$", r"$\pi \approx 22/7$"),
+        *(
+            r"$\frac{3}{6} \times 100 = 50\%$",
+            "$[7/2] = 3$",
+            r"$\log 1000 = 3$",
+            r"$\sin 30 = 0.5$",
+        ),
+        *("$1/2(4) = 1/8$", r"$2\frac12 = 1$", r"$\sin \pi/6 = 1/2$", "$2:3 = 4:6$", "$5!! = 15$"),
+        *(r"$5 + 4 \equiv 2$", r"$5 + 4 = 2 \pmod 7$", "Modulo 7, we have $5 + 4 = 2$."),
+        *("$11_2 + 1_2 = 100_2$", "In binary, $1 + 1 = 10$.", r"$17 \div 5 = 3 \text{ R } 2$"),
+        *("17 / 3 = 5 remainder 2", r"$3 \text{ ft} = 36 \text{ in}$", "$(1, 2, 3) = (2, 3, 1)$"),
+        *(r"$3 \times 500000 = 1.5$ million", "$0 = 1$", "$1,5 + 1 = 2,5$", "$1/0 = 0$"),
+        *("We get $1 + 1 = 3$, which is false.", "So $2 + 2 = 5$. This is a contradiction."),
+        *(r"$1 + 2 + \dots + 10 = 55$", r"$200 + 10\% = 220$", "$(12, 18) = 6$", r"$1 \pm 2 = 3$"),
+        *(
+            "so x + 2 - 1 = 5",
+            "so 2x + 3 + 1 = 8",
+            "half of 4 + 6 = 5",
+            "Day 1 + 2 = 30",
+            "f(2) + 1 = 7",
+        ),
+        *("so 2 + 2 = 2 x", "so 2 + 3 = 1 + y", "so 1500 * 2 = 3k", "so 1 + 1 = 1 $+ 1 + z$"),
+        *("$x$ + 2 + 1 = 5", "so 3 * 4 = 2 times 6", "so 5 / 2 = 2 1/2"),
+    ],
+)
+def test_what_is_unclear_is_unchecked(text):
+    assert verdicts(text) == "unchecked"
+
+
+def test_a_running_calculation():
+    assert verdicts(r"$3 + 4 = 7 \times 2 = 14$") == "unchecked exact"
+
+
+def test_an_announced_expansion():
+    wrong = "$(x - 2)^2 = x^2 + 4x - 4$"
+    assert verdicts(wrong) == verdicts(f"Expanding and solving the equation {wrong}") == "unchecked"
+    (finding,) = check_text(f"Expanding gives {wrong}.").findings
+    assert (finding.verdict, finding.message) == ("wrong", "It expands to x^2 - 4*x + 4.")
+
+
+def test_a_variable_that_is_declared_general():
+    wrong = "the bias is $0.40w - 0.20(1 - w) = 0.70w - 0.20$"
+    assert verdicts(f"For a general weight, it goes so. Then {wrong}") == "wrong"
+    assert (
+        verdicts(f"Expanding, {wrong}") == verdicts(f"For any weight, when {wrong}") == "unchecked"
+    )
+
+
+def trees(leaves):
+    def combine(parts):
+        (a, x), op, (b, y) = parts
+        if op == "/":
+            return (rf"\frac{{{a}}}{{{b}}}", x / y) if y else (a, x)
+        if op == "*":
+            return rf"\left({a}\right) \cdot ({b})", x * y
+        return f"{a} {op} ({b})", x + y if op == "+" else x - y
+
+    return st.recursive(
+        leaves, lambda t: st.tuples(t, st.sampled_from("+-*/"), t).map(combine), max_leaves=8
+    )
+
+
+@given(trees(st.integers(-99, 99).map(lambda n: (str(n), Fraction(n)))), st.integers(-2, 2))
+def test_random_arithmetic_against_python(tree, error):
+    text, value = tree
+    claimed = rf"\frac{{{value.numerator + error}}}{{{value.denominator}}}"
+    assert verdicts(f"$0 + {text} = {claimed} + 0$") == ("wrong" if error else "exact")
+
+
+PIECES = r"""1 2.5 0 x e = < \approx + - / ^ _ ( ) [ ] { } | , . ! % & \\ $ $$ \( \) \[ \] \frac \sqrt \sin \log
+\text \left \right \begin{pmatrix} \end{pmatrix} \begin{align} \end{align} \choose \overline \det \pi ` ** about"""
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), " ", "\n"]), max_size=25),
+    st.sampled_from(["latex", "markdown"]),
+)
+def test_no_text_causes_a_crash(pieces, language):
+    body = "".join(pieces)
+    for text in (body, f"$${body} = 1$$", f"${body} = {body}$"):
+        assert "Checked" in check_text(text, language).text(everything=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$9^{9^{9^9}} = 1$",
+        "$1000000000! = 1$",
+        "$" + "(" * 5000 + "1" + ")" * 5000 + " = 2$",
+        "$" + "{" * 5000 + "1" + "}" * 5000 + " = 2$",
+        "$" + "-" * 5000 + "1 = 2$",
+        "$" + r"\sqrt" * 3000 + "2 = 2$",
+        "$(a + b + c + d + f + g)^{40} = ((a + b + c + d + f + g + 1)^2 - 2(a + b + c + d + f + g) - 1)^{20}$",
+        "$(x + 1)^{1000000} = x^2 + x + 1$",
+        r"\newcommand{\loop}{\loop\loop} $\loop = 1$",
+        r"$\binom{10^9}{10^8} = 1$",
+        r"$e^{e^{e^{e^e}}} = 1$",
+        r"$\sin(10^{9999}) = 0$",
+        r"$2^{1/10^{20}} = 1.5 \cdot 10^{10^{20}}$",
+        "$1.0e999999999 = 1$",
+    ],
+    ids=lambda text: text[:25],
+)
+def test_the_work_is_bounded(text):
+    assert verdicts(text, "latex") == "unchecked"
