@@ -10,8 +10,8 @@ from flint import fmpq
 
 from exactweights.claims import numeric
 from exactweights.claims.finding import Outcome
-from exactweights.exact.evaluate import names, ranges
-from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, node, walk
+from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, names, node, walk
+from exactweights.exact.intervals import ranges
 from exactweights.exact.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
@@ -24,7 +24,7 @@ def judge(
     least_degree: int | None,
     exact: Collection[fmpq],
 ) -> Outcome:
-    """A false expansion is wrong only from `least_degree` up, where the text announces an identity."""
+    """`least_degree` is that from which the text announces an expansion to be an identity."""
     if is_op(left, "name") and left != right and not names(right) & variables:  # type: ignore[operator]
         return Outcome("unchecked", "it assigns a value")
     _require_plain_variables([*walk(left), *walk(right)], variables)

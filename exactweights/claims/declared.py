@@ -13,8 +13,9 @@ from exactweights.claims.finding import Outcome
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.exact.definite import Proof, decide
 from exactweights.exact.display import brief
-from exactweights.exact.evaluate import Array, names, ranges
-from exactweights.exact.grammar import Tree, literal, node
+from exactweights.exact.evaluate import Array
+from exactweights.exact.grammar import Tree, literal, names, node
+from exactweights.exact.intervals import ranges
 from exactweights.exact.macros import UnreadableError
 from exactweights.exact.matrix import Matrix, Vector, dot
 from exactweights.exact.numbers import looks_numeric, to_rational

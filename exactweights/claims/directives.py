@@ -10,8 +10,8 @@ from exactweights.claims.chains import Chain, Side
 from exactweights.claims.declared import SENTENCES, Claim, Declared
 from exactweights.claims.finding import Outcome
 from exactweights.errors import InputError
-from exactweights.exact.evaluate import names, ranges
-from exactweights.exact.grammar import Tree, node
+from exactweights.exact.grammar import Tree, names, node
+from exactweights.exact.intervals import ranges
 from exactweights.exact.macros import UnreadableError
 from exactweights.formats import problem_file, source
 from exactweights.formats.documents import Directive, Document

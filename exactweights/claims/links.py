@@ -8,8 +8,8 @@ from flint import fmpq
 from exactweights.claims import algebra, numeric
 from exactweights.claims.chains import Chain
 from exactweights.claims.finding import Outcome
-from exactweights.exact.evaluate import CONSTANTS, names, ranges
-from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.grammar import Node, Number, Tree, is_op, names, walk
+from exactweights.exact.intervals import CONSTANTS, ranges
 from exactweights.exact.macros import UnreadableError
 
 _SENTENCE_END = re.compile(r"[.;!?](?:\s|\Z)|\n[ \t]*\n")
@@ -48,7 +48,7 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
             return Outcome("unchecked", "the two sides have different units")
         first = next(side.start for side in chain.sides if side.tokens)
         last = next(side.end for side in reversed(chain.sides) if side.tokens)
-        letters = frozenset(names(left)) | frozenset(names(right))
+        letters = names(left) | names(right)
         if letters - set(CONSTANTS):
             if relation not in ("=", "=="):
                 return Outcome("unchecked", "it has variables, and is not an equation")

@@ -9,8 +9,9 @@ from flint import fmpq
 from exactweights.claims.finding import Outcome
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, is_small
-from exactweights.exact.evaluate import Array, Range, ranges
+from exactweights.exact.evaluate import Array
 from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.intervals import Range, ranges
 from exactweights.exact.macros import UnreadableError
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions

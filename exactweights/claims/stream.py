@@ -24,14 +24,14 @@ _RUN = re.compile(rf"(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
 _WORTH_READING = re.compile(f"[/=<>≈≤≥≠{MATHS}]|approx|about|roughly")
 _WORD_BEFORE = re.compile(r"(\S*?)(\s*)\Z")
 _BINDS_RIGHT = re.compile(
-    r"[b-zA-HJ-Z]|of|times|plus|minus|over|by|than|from|less|twice|half|choose|mod|negative"
-    r"|root|sqrt|log\w*|ln|exp|sin|cos|tan|step|day|week|year|group|item|level|case|model|figure|table"
-    r"|page|section|chapter|rule|line|row|column|equation|eq\.?|no\.|\\\w+|.*[}_\0]",
+    r"[b-zA-HJ-Z]|of|times|plus|minus|over|by|than|from|less|twice|half|choose|mod|negative|root"
+    r"|sqrt|log\w*|ln|exp|sin|cos|tan|step|day|week|year|group|item|level|case|model|figure"
+    r"|table|page|section|chapter|rule|line|row|column|equation|eq\.?|no\.|\\\w+|.*[}_\0]",
     re.IGNORECASE,
 )
 _BINDS_LEFT = re.compile(
-    r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus"
-    r"|over|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
+    r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus|over"
+    r"|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
 )
 _APPROXIMATELY = re.compile(
     r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |is )?\s*(?:approximately|approx\.?|about|roughly)"

@@ -1,9 +1,9 @@
 """The value of an expression's tree, in one of several kinds of number, with bounded work."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import Any
 
 from flint import fmpq
@@ -14,10 +14,8 @@ from exactweights.exact.macros import UnreadableError
 MAX_BITS = 100_000  # in any value on the way
 MAX_FACTORIAL = 5_000
 MAX_ROWS = 12
-PRECISION = 400  # bits of an interval
 
 Scalar = Any  # an fmpq, an mpmath interval or a SymPy expression
-Range = tuple[fmpq, fmpq]
 
 
 class IrrationalError(Exception):
@@ -43,7 +41,7 @@ class Array:
         return Array(list(map(list, zip(*self.rows, strict=True))))
 
 
-def _require(condition: object, reason: str) -> None:
+def require(condition: object, reason: str) -> None:
     if not condition:
         raise UnreadableError(reason)
 
@@ -69,19 +67,19 @@ class Rationals:
         return self.lift(self.values[name])
 
     def checked(self, value: Scalar) -> Scalar:
-        _require(value.height_bits() <= MAX_BITS, "its value is too large to work out")
+        require(value.height_bits() <= MAX_BITS, "its value is too large to work out")
         return value
 
     def reciprocal(self, value: Scalar) -> Scalar:
-        _require(value != 0, "it divides by zero")
+        require(value != 0, "it divides by zero")
         return 1 / value
 
     def whole_power(self, base: Scalar, power: int) -> Scalar:
-        _require((base.height_bits() - 1) * power <= MAX_BITS, "its value is too large to work out")
+        require((base.height_bits() - 1) * power <= MAX_BITS, "its value is too large to work out")
         return base ** (power if abs(base) not in (0, 1) else min(power, 2 + power % 2))
 
     def real_power(self, base: Scalar, power: Scalar) -> Scalar:
-        _require(power.q <= MAX_BITS and (base >= 0 or power.q % 2), "it is not a real number")
+        require(power.q <= MAX_BITS and (base >= 0 or power.q % 2), "it is not a real number")
         root = fmpq(abs(base.p).root(power.q), base.q.root(power.q))
         if root ** int(power.q) != abs(base):
             raise IrrationalError
@@ -103,7 +101,7 @@ class Rationals:
 
     def scalar(self, tree: Tree) -> Scalar:
         value = self(tree)
-        _require(not isinstance(value, Array), "a matrix or tuple stands where a number should")
+        require(not isinstance(value, Array), "a matrix or tuple stands where a number should")
         return value
 
     def _rational(self, tree: Tree) -> fmpq | None:
@@ -116,7 +114,7 @@ class Rationals:
 
     def _count(self, tree: Tree) -> int:
         value = self._rational(tree)
-        _require(value is not None and value.q == 1 and value >= 0, "a count is not a whole number")
+        require(value is not None and value.q == 1 and value >= 0, "a count is not a whole number")
         return int(value.p)  # type: ignore[union-attr]
 
     def _name(self, name: str) -> Scalar:
@@ -153,7 +151,7 @@ class Rationals:
         if not isinstance(a, Array) and not isinstance(b, Array):
             return self.checked(a + b)
         fits = isinstance(a, Array) and isinstance(b, Array) and a.shape == b.shape
-        _require(fits, "it adds things of different shapes")
+        require(fits, "it adds things of different shapes")
         return Array(
             [list(map(self._plus, *rows)) for rows in zip(a.rows, b.rows, strict=True)], a.is_tuple
         )
@@ -192,14 +190,14 @@ class Rationals:
         if sign == "." and a.shape == b.shape and 1 in a.shape:
             return self._dot(a.entries(), b.entries())
         fits = a.shape[1] == b.shape[0] and sign != "*" and not (a.is_tuple and b.is_tuple)
-        _require(fits, "it multiplies matrices or tuples in a way that is not understood")
+        require(fits, "it multiplies matrices or tuples in a way that is not understood")
         return Array([[self._dot(row, column) for column in b.transposed().rows] for row in a.rows])
 
     def _dot(self, a: list[Scalar], b: list[Scalar]) -> Scalar:
         return reduce(self._plus, map(self._times, a, b))
 
     def _power(self, base: Scalar, power: int) -> Scalar:
-        _require(power or base != 0, "it holds zero to the power zero")
+        require(power or base != 0, "it holds zero to the power zero")
         return self.whole_power(base if power >= 0 else self.reciprocal(base), abs(power))
 
     def _raised(self, base: Tree, exponent: Tree) -> Scalar | Array:
@@ -211,7 +209,7 @@ class Rationals:
             return self.real_power(
                 value, self.scalar(exponent) if power is None else self.lift(power)
             )
-        _require(
+        require(
             whole and abs(whole) <= 64 and len(set(value.shape)) == 1,
             "this matrix power is not understood",
         )
@@ -225,24 +223,24 @@ class Rationals:
 
     def _factorial(self, tree: Tree) -> Scalar:
         count = self._count(tree)
-        _require(count <= MAX_FACTORIAL, "its value is too large to work out")
+        require(count <= MAX_FACTORIAL, "its value is too large to work out")
         return self.lift(fmpq(math.factorial(count)))
 
     def _binomial(self, top: Tree, bottom: Tree) -> Scalar:
         n, k = self._count(top), self._count(bottom)
-        _require(min(k, n - k) * n.bit_length() <= MAX_BITS, "its value is too large to work out")
+        require(min(k, n - k) * n.bit_length() <= MAX_BITS, "its value is too large to work out")
         return self.lift(fmpq(math.comb(n, k)))
 
     def _tuple(self, *trees: Tree) -> Array:
         return Array([list(map(self.scalar, trees))], is_tuple=True)
 
     def _matrix(self, *rows: Node) -> Array:
-        _require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
+        require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
         return Array([list(map(self.scalar, row.args)) for row in rows])
 
     def _transpose(self, tree: Tree) -> Array:
         value = self(tree)
-        _require(isinstance(value, Array), "it transposes something that is not written out")
+        require(isinstance(value, Array), "it transposes something that is not written out")
         return value.transposed()
 
     def _abs(self, tree: Tree) -> Scalar:
@@ -253,11 +251,11 @@ class Rationals:
 
     def _norm(self, tree: Tree) -> Scalar:
         value = self(tree)
-        _require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
+        require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
         return self.real_power(self._dot(value.entries(), value.entries()), self.lift(fmpq(1, 2)))
 
     def _determinant(self, value: Scalar | Array) -> Scalar:
-        _require(isinstance(value, Array) and len(set(value.shape)) == 1, "a matrix is not square")
+        require(isinstance(value, Array) and len(set(value.shape)) == 1, "a matrix is not square")
         return self._eliminate(value, invert=False)[0]
 
     def _eliminate(self, A: Array, invert: bool = True) -> tuple[Scalar, Array]:
@@ -280,9 +278,9 @@ class Rationals:
         if name == "det":
             return self._determinant(self(tree))
         if name in ("min", "max", "gcd"):
-            _require(is_op(tree, "tuple"), f"{name} needs a list of numbers")
+            require(is_op(tree, "tuple"), f"{name} needs a list of numbers")
             values = list(map(self._rational, tree[1]))  # type: ignore[arg-type]
-            _require(None not in values, f"{name} is taken only of rationals")
+            require(None not in values, f"{name} is taken only of rationals")
             return self.lift(reduce({"min": min, "max": max, "gcd": fmpq.gcd}[name], values))  # type: ignore
         value = self.scalar(tree)
         if name in ("sin", "cos", "tan"):
@@ -299,87 +297,3 @@ class Rationals:
 
 
 _METHODS = {"(": "_round_brackets", "[": "_square_brackets", "power": "_raised"}
-
-
-@cache
-def _intervals() -> Any:
-    from mpmath.ctx_iv import MPIntervalContext
-
-    context = MPIntervalContext()
-    context.prec = PRECISION
-    return context
-
-
-class Intervals(Rationals):
-    """Evaluates in mpmath intervals, which are sure to hold the true value."""
-
-    def lift(self, value: fmpq) -> Scalar:
-        return _intervals().mpf(int(value.p)) / int(value.q)
-
-    def variable(self, name: str) -> Scalar:
-        if name in self.values:
-            return self.lift(self.values[name])
-        _require(name in CONSTANTS, f"{name} has no value here")
-        return +getattr(_intervals(), name)
-
-    def checked(self, value: Scalar) -> Scalar:
-        _require(hasattr(value, "_mpi_"), "it is not a real number")
-        for _, mantissa, exponent, _ in value._mpi_:
-            _require(
-                abs(exponent) <= MAX_BITS and (mantissa or not exponent),
-                "its value is out of range",
-            )
-        return value
-
-    def reciprocal(self, value: Scalar) -> Scalar:
-        _require(0 not in value, "it may divide by zero")
-        return 1 / value
-
-    def whole_power(self, base: Scalar, power: int) -> Scalar:
-        _require(power <= MAX_BITS, "its value is too large to work out")
-        return self.checked(base**power)
-
-    def real_power(self, base: Scalar, power: Scalar) -> Scalar:
-        return base if base == 0 else self.function("exp", power * self.function("ln", base))
-
-    def function(self, name: str, value: Scalar) -> Scalar:
-        iv, (low, high) = _intervals(), bounds(self.checked(value))
-        if name in ("floor", "ceil"):
-            _require(
-                getattr(low, name)() == getattr(high, name)(), "it is too close to a whole number"
-            )
-            return self.lift(fmpq(getattr(low, name)()))
-        if name == "abs":
-            return abs(value)
-        _require(name == "ln" or max(-low, high) < MAX_BITS // 2, "its value is out of range")
-        _require(name != "ln" or low > 0, "it may not be a real number")
-        if not name.startswith("arc"):
-            return self.checked(getattr(iv, name)(value))
-        if name == "arctan":
-            return iv.atan2(value, 1)
-        _require(low >= -1 and high <= 1, "it may not be a real number")
-        other = iv.sqrt(abs(1 - value * value))
-        return iv.atan2(value, other) if name == "arcsin" else iv.atan2(other, value)
-
-
-CONSTANTS = ("pi", "e")
-
-
-def bounds(value: Scalar) -> Range:
-    if isinstance(value, fmpq):
-        return value, value
-    low, high = (fmpq(-m if minus else m) * fmpq(2) ** e for minus, m, e, _ in value._mpi_)
-    return low, high
-
-
-def ranges(tree: Tree, reading: str = "", values: Mapping[Any, fmpq] | None = None) -> Array:
-    """Bounds on each entry of the value, which are equal where it is rational."""
-    try:
-        value = Rationals(reading, values)(tree)
-    except IrrationalError:
-        value = Intervals(reading, values)(tree)
-    return (value if isinstance(value, Array) else Array([[value]])).map(bounds)
-
-
-def names(tree: Tree) -> Collection[str]:
-    return {part.args[0] for part in walk(tree) if isinstance(part, Node) and part.op == "name"}

@@ -79,6 +79,12 @@ def walk(tree: Tree) -> Iterator[Tree]:
             stack += (arg for arg in item.args if isinstance(arg, Number | Node))
 
 
+def names(tree: Tree) -> frozenset[str]:
+    return frozenset(
+        part.args[0] for part in walk(tree) if isinstance(part, Node) and part.op == "name"
+    )
+
+
 def is_op(tree: Tree, *ops: str) -> bool:
     return isinstance(tree, Node) and tree.op in ops
 

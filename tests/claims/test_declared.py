@@ -92,7 +92,8 @@ def test_no_mistake_is_invented():
 
 def test_a_declared_problems_inputs_are_not_rounded():
     link = "$0.25 + 0.2 = 0.47$\n"
-    text = f"{link}% exactweights problem:\n%   covariance = [[1, 0], [0, 0.25]]\n%   bias = [0.2, 0]\n"
+    text = f"{link}% exactweights problem:\n%   covariance = [[1, 0], [0, 0.25]]\n"
+    text += "%   bias = [0.2, 0]\n"
     report = check_text(f"{text}{link}% exactweights: end\n{link}", "latex")
     assert [f.verdict for f in report.findings] == ["drift", "wrong", "drift"]
 
@@ -188,7 +189,8 @@ def test_smallest_counterexamples(sentence, family, example):
 
 def test_a_true_general_claim_is_never_called_proved(monkeypatch):
     monkeypatch.setattr(general, "CASES", 90)
-    text = "<!-- exactweights always: unbiased, equal variances -->\nAveraging never loses to the best member."
+    text = "% exactweights always: unbiased, equal variances\n"
+    text += "Averaging never loses to the best member."
     (finding,) = check_text(text).findings
     assert finding.verdict == "unchecked"
     assert "equal <= best single in 90 cases; that is no proof" in finding.message

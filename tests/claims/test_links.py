@@ -176,8 +176,9 @@ def test_random_arithmetic_against_python(tree, error):
     assert verdicts(f"$0 + {text} = {claimed} + 0$") == ("wrong" if error else "exact")
 
 
-PIECES = r"""1 2.5 0 x e = < \approx + - / ^ _ ( ) [ ] { } | , . ! % & \\ $ $$ \( \) \[ \] \frac \sqrt \sin \log
-\text \left \right \begin{pmatrix} \end{pmatrix} \begin{align} \end{align} \choose \overline \det \pi ` ** about"""
+PIECES = r"""1 2.5 0 x e = < \approx + - / ^ _ ( ) [ ] { } | , . ! % & \\ $ $$ \( \) \[ \] \frac
+\sqrt \sin \log \text \left \right \begin{pmatrix} \end{pmatrix} \begin{align} \end{align}
+\choose \overline \det \pi ` ** about"""
 
 
 @given(
@@ -199,7 +200,7 @@ def test_no_text_causes_a_crash(pieces, language):
         "$" + "{" * 5000 + "1" + "}" * 5000 + " = 2$",
         "$" + "-" * 5000 + "1 = 2$",
         "$" + r"\sqrt" * 3000 + "2 = 2$",
-        "$(a + b + c + d + f + g)^{40} = ((a + b + c + d + f + g + 1)^2 - 2(a + b + c + d + f + g) - 1)^{20}$",
+        "$(a+b+c+d+f+g)^{40} = ((a+b+c+d+f+g+1)^2 - 2(a+b+c+d+f+g) - 1)^{20}$",
         "$(x + 1)^{1000000} = x^2 + x + 1$",
         r"\newcommand{\loop}{\loop\loop} $\loop = 1$",
         r"$\binom{10^9}{10^8} = 1$",
