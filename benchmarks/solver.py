@@ -97,6 +97,17 @@ def main(seed: int) -> None:
     times = f"{a * 1e3:.3g} ms | {b * 1e3:,.1f} ms | {a / b:.2f} of its time"
     print(f"| {name} | our sum-to-one | {times} | at most 3 |")
 
+    rho, s, t = sympy.symbols("rho s t")
+    C = sympy.Matrix(5, 5, lambda i, j: s**2 * rho ** abs(i - j) + (t * i if i == j else 0))
+
+    def by_sympy() -> Any:
+        x = C.inv() * sympy.ones(5, 1)
+        return (x / sum(x)).applyfunc(sympy.factor)
+
+    a, b = race(lambda: ew.Problem(C).solve(), by_sympy)
+    times = f"{a * 1e3:.3g} ms | {b * 1e3:,.1f} ms | {b / a:.1f}x"
+    print(f"| n=5, three symbols, with conditions | SymPy `inv` + `factor` | {times} | under 2 s |")
+
 
 if __name__ == "__main__":
     main(int(sys.argv[1]) if sys.argv[1:] else 0)

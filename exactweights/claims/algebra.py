@@ -1,8 +1,8 @@
 """Judge an equation with variables: prove an identity, and leave an equation to solve alone."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -15,17 +15,15 @@ from exactweights.exact.intervals import ranges
 from exactweights.exact.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
+_PLAIN = {"sum", "negate", "juxtapose", "term", "power", "name"}
+_ROOTS_OF_UNITY = {"i", "j", "omega", "zeta"}  # i * i may be -1
 
 
 def judge(
-    left: Tree,
-    right: Tree,
-    variables: frozenset[str],
-    least_degree: int | None,
-    exact: Collection[fmpq],
+    left: Tree, right: Tree, variables: frozenset[str], stance: str, exact: Collection[fmpq]
 ) -> Outcome:
-    """`least_degree` is that from which the text announces an expansion to be an identity."""
-    if is_op(left, "name") and left != right and not names(right) & variables:  # type: ignore[operator]
+    """`stance` is how the text introduces the equation, as `context.stance` tells."""
+    if is_op(left, "name") and left != right and not names(right) & variables:
         return Outcome("unchecked", "it assigns a value")
     _require_plain_variables([*walk(left), *walk(right)], variables)
     # One point is enough to tell most equations from identities, and is far quicker than a proof.
@@ -37,30 +35,46 @@ def judge(
         raise UnreadableError("the two sides have different shapes")
     pairs = zip(a.entries(), b.entries(), strict=True)
     agree = all(x[0] <= y[1] and y[0] <= x[1] for x, y in pairs)
-    is_expansion = _is_expansion(left, right) or _is_expansion(right, left)
-    if not agree and not is_expansion:
-        return Outcome("unchecked", _NOT_AN_IDENTITY)
+    if agree:
+        from exactweights.exact.identity import differences
 
-    from exactweights.exact.identity import differences, expansion
-
-    gaps = differences(left, right, "", variables)
-    if not any(gaps):
+        if any(differences(left, right, "", variables)):
+            return Outcome("unchecked", "it may be an identity, but could not be proved")
         return Outcome("exact")
-    if not is_expansion:
-        return Outcome("unchecked", "it may be an identity, but could not be proved")
-    flat, other = (right, left) if _is_expansion(left, right) else (left, right)
-    (gap,), (wanted,) = gaps, differences(flat, literal(fmpq(0)), "", variables)
-    # Nobody sets up an equation whose sides cancel down to one term. That is a slip.
-    degree = wanted.total_degree()
-    slip = len(gap) == 1 and len(wanted) >= 3 and degree >= 2
-    if not slip and (least_degree is None or degree < least_degree):
+    message = _why_an_identity_was_meant(left, right, variables, stance)
+    if message is None:
         return Outcome("unchecked", _NOT_AN_IDENTITY)
-    message = f"It expands to {expansion(other, variables)}."
-    for scale in (0, 1, -3, 100):
+    for scale in (1, -3, 100, 0):
         values = {name: literal(scale * value) for name, value in point.items()}
-        if numeric.judge(_put(left, values), "=", _put(right, values), exact).verdict == "wrong":
-            return Outcome("wrong", message)
+        with suppress(UnreadableError):  # a pole
+            if (
+                numeric.judge(_put(left, values), "=", _put(right, values), exact).verdict
+                == "wrong"
+            ):
+                return Outcome("wrong", message)
     return Outcome("drift", f"{message} Rounded coefficients could explain that.")
+
+
+def _why_an_identity_was_meant(
+    left: Tree, right: Tree, variables: frozenset[str], stance: str
+) -> str | None:
+    """What to say of a false equation, if it is plain that it was not set up to be solved."""
+    if stance == "solving" or names(left) != names(right) or variables & _ROOTS_OF_UNITY:
+        return None
+    for closed, flat in ((left, right), (right, left)):
+        if _is_expansion(closed, flat):
+            from exactweights.exact.identity import differences, expansion
+
+            (gap,), (wanted,) = (
+                differences(x, flat, "", variables) for x in (closed, literal(fmpq(0)))
+            )
+            # Nobody sets up an equation whose sides cancel down to one term: that is a slip.
+            # "Expanding" also precedes a step in solving, but that is mostly a linear one.
+            likely = stance == "expanding" or (len(gap) == 1 and len(wanted) >= 3)
+            if stance in ("identity", "general") or (likely and wanted.total_degree() >= 2):
+                return f"It expands to {expansion(closed, variables)}."
+    rational = _ops(left) | _ops(right) <= _PLAIN | {"(", "[", "fraction"}
+    return "It does not hold for all values." if stance == "identity" and rational else None
 
 
 def _put(tree: Any, values: Mapping[str, Number]) -> Any:
@@ -104,18 +118,17 @@ def _is_nonlinear(tree: Node) -> bool:
     return tree.op in ("power", "fraction") and bool(names(tree))
 
 
+def _ops(tree: Tree) -> set[str]:
+    return {part.op for part in walk(tree) if isinstance(part, Node)}
+
+
 def _is_expansion(closed: Tree, flat: Tree) -> bool:
     """Whether `flat` is a plain sum of terms, and `closed` a polynomial with brackets in it."""
-    ops = [{part.op for part in walk(tree) if isinstance(part, Node)} for tree in (closed, flat)]
-    plain = {"sum", "negate", "juxtapose", "term", "power", "name"}
     return (
         is_op(flat, "sum")
-        and ops[1] <= plain
-        and bool(ops[0] & {"(", "["})
-        and ops[0] <= plain | {"(", "["}
-        and names(closed) == names(flat)
+        and _ops(flat) <= _PLAIN
+        and set() < _ops(closed) - _PLAIN <= {"(", "["}
         and not any(_divides(part) for tree in (closed, flat) for part in walk(tree))
-        and not any(re.fullmatch(r"[ij]|omega|zeta", name) for name in names(flat))  # i*i may be -1
     )
 
 

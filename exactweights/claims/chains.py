@@ -13,7 +13,8 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CHANGES_THE_VALUE = re.compile(
-    r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared)\b", re.IGNORECASE
+    r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
+    re.IGNORECASE,
 )
 _OPERATORS = ("ADD", "MUL", "POWER")
 _OPENS, _CLOSES = ("OPEN", "BEGIN"), ("CLOSE", "END")
@@ -119,6 +120,7 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
                 )
             ):
                 frames |= {first, k}
+    frames.update(k for k in opened if tokens[k].text == "set")  # the brace beside a system
     return [token for k, token in enumerate(tokens) if k not in frames]
 
 
@@ -141,6 +143,8 @@ def _split(rows: list[list[Atom]]) -> Iterator[Chain]:
             chain = resumable
             if side.tokens and side.tokens[-1][:2] == leading[:2] and leading.kind in _OPERATORS:
                 side.doubt = "a sign is repeated at the start of a line"
+            elif own_relation and row[0][0].kind in _OPERATORS and not unfinished:
+                side.doubt = "a line that starts with a sign may be an equation of its own"
         else:
             unclear = leading.text == "-" and row[0][0].kind == "TAB"
             done.append(resumable)

@@ -1,8 +1,9 @@
 """Claims about a whole class of problems: search for a small exact counterexample."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, count, islice
 
 from exactweights.claims.finding import Outcome
@@ -49,7 +50,8 @@ class Family:
         )
 
 
-def search(claims: Sequence[Comparison], family: Family) -> Outcome:
+@cache
+def search(claims: tuple[Comparison, ...], family: Family) -> Outcome:
     """Try whole numbers with definite C, by fewest members and then by least sum of sizes."""
     if any("bounded" in claim for claim in claims):
         raise InputError("a general claim has no bounds; use the rule nonnegative or optimal")

@@ -20,7 +20,7 @@ _AFFIRMATIONS = {"unique": "unique", "psd": "positive semidefinite"}
 
 
 def judge(problem: Declared, words: str, value: Any) -> Outcome:
-    claim = Claim.read(words)
+    claim = Claim.read(str(words))
     try:
         if claim.kind not in SENTENCES:
             about = isinstance(value, str) and re.match(r"\s*(~|≈|about\b)", value)
@@ -40,7 +40,7 @@ def judge_general(claim: Any, given: Any) -> Outcome:
     if not (isinstance(claim, str) and isinstance(given, str)):
         raise InputError('a general claim is text: claim = "optimal <= equal", given = "unbiased"')
     try:
-        return general.search(wording.ranking(claim), general.Family.read(given))
+        return general.search(tuple(wording.ranking(claim)), general.Family.read(given))
     except UnreadableError as error:
         raise InputError(f"{quote(claim)} cannot be checked: {error}") from None
 

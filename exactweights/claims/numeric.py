@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import fmpq
 
@@ -24,6 +24,8 @@ _AMBIGUITIES = {
     "slash": "it is unclear how far a denominator reaches",
     "floor": "square brackets may mean the floor",
     "comma": "a comma may be a decimal mark",
+    "points": "a point may group thousands",
+    "binomial": "a column of two may be a binomial coefficient",
     "degrees": "angles may be in degrees",
     "radians": "degrees and radians are mixed",
     "base 10": "log may be to base 10",
@@ -38,6 +40,7 @@ class Printed:
     value: fmpq
     unit: fmpq
     number: Number
+    may_round_up: bool = False  # as a sample size does
 
     def rounding(self) -> Range:
         return self.value - self.unit / 2, self.value + self.unit / 2
@@ -45,6 +48,8 @@ class Printed:
     def truncation(self) -> Range:
         """What rounds to this, or is cut off to this. The far end is just left out."""
         reach, (low, high) = self.unit * fmpq(10**30 - 1, 10**30), self.rounding()
+        if self.may_round_up:
+            low = self.value - reach
         return (
             self.value - reach if self.value <= 0 else low,
             self.value + reach if self.value >= 0 else high,
@@ -111,7 +116,10 @@ def _readings(parts: list[Tree]) -> list[str]:
         "slash": any(n.op == "term" and "/" in n.args[1::2] for n in nodes) and "juxtapose" in ops,
         "floor": "[" in ops,
         "comma": any(isinstance(part, Number) and "," in part.text for part in parts),
-        "degrees": any(op.endswith(("sin", "cos", "tan")) for op in ops),
+        "points": any(isinstance(part, Number) and "." in part.text[-4:-3] for part in parts),
+        "binomial": "matrix" in ops,
+        "degrees": any(op.endswith(("sin", "cos", "tan")) for op in ops)
+        and Node("name", ("pi",)) not in nodes,
         "radians": "degree" in ops,
         "base 10": "log" in ops,
         "base 2": "log" in ops,
@@ -136,6 +144,10 @@ class _Link:
         self.pairs: list[tuple[Range, Range]] = list(zip(a.entries(), b.entries(), strict=True))
 
     def outcome(self) -> Outcome:
+        for tree in self.trees:
+            endless = any(isinstance(x, Number) and "…" in x.text for x in walk(tree))
+            if endless and not (self.relation in ("=", "~") and all(printed(tree))):
+                raise UnreadableError("it computes with a decimal that is not written out")
         if self.relation not in ("=", "~"):
             return self._order()
         if all(a[0] == a[1] == b[0] == b[1] for a, b in self.pairs):
@@ -146,7 +158,7 @@ class _Link:
             return Outcome("unchecked", "the sides agree to 100 digits, but that is no proof")
         targets = [self._targets(k) for k in range(len(self.pairs))]
         missed = [k for k, pair in enumerate(self.pairs) if not _rounds(pair, targets[k])]
-        if not missed:
+        if not missed and not any(map(self._is_crude, self.pairs, targets)):
             return Outcome("rounded", self._values())
         if all(self._drifts(k, targets[k]) for k in missed):
             return Outcome(
@@ -155,6 +167,13 @@ class _Link:
         if self.relation == "~" and any(targets[k][1] is None for k in missed):
             return Outcome("unchecked", "an approximation has no printed digits to hold it to")
         return Outcome("wrong", self._values())
+
+    def _is_crude(self, pair: tuple[Range, Range], targets: tuple[Printed | None, ...]) -> bool:
+        """Whether = sets a value equal to a whole number that is over 5% away from it."""
+        whole = any(target and not target.number.is_decimal for target in targets)
+        return (
+            self.relation == "=" and whole and 20 * abs(pair[0][0] - pair[1][0]) > abs(pair[0][0])
+        )
 
     def _provably_equal(self) -> bool:
         from exactweights.exact.identity import differences
@@ -192,7 +211,7 @@ class _Link:
         zeros = len(digits) - len(digits.rstrip("0")) if number.value else 0
         coarse = Printed(target.value, target.unit * 10**zeros, number)
         if self.relation == "~":
-            return coarse
+            return replace(coarse, may_round_up=coarse.unit == 1 and coarse.value > 1)
         whole = low == high and (low / target.unit).q == 1
         inexact = low != high or bool(self._decimals())
         if target.unit > 1 or (not whole and len(digits) - zeros >= 2):
@@ -227,6 +246,8 @@ class _Link:
 
         moved: dict[Number, fmpq] = {}
         low, high = gap(moved)
+        if low <= 0 <= high:
+            return True
         sign, best = (1, low) if low > 0 else (-1, -high)
         for number in decimals:  # the same digits are the same quantity, wherever they stand
             for step in (number.unit / 2, -number.unit / 2):

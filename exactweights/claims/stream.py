@@ -14,28 +14,41 @@ from exactweights.exact.tokens import Token, tokenise
 from exactweights.formats.documents import MATHS, Document
 
 _SIGN = "-+*/^=<>≈≤≥≠÷·⋅\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}"
-_ATOM = (
-    rf"[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?|(?<!\w)\.[0-9]+|[{_SIGN}()\[\]%°√π²³$€£]|\\[%$]"
+_ATOM = "|".join(
+    [
+        r"[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?|(?<!\w)\.[0-9]+",
+        rf"[{_SIGN}()\[\]%°√π$€£⁰¹²³⁴⁵⁶⁷⁸⁹⁻½⅓⅔¼¾⅕⅛⅜⅝⅞]|\\[%$*]",
+        r"!(?=\s*[-+*/=)0-9(])",  # a factorial, and not an exclamation
+        r"(?<=[0-9)] )x(?= [-0-9(.])|(?<=[0-9])x(?=[0-9])",  # times
+    ]
 )
-_ATOM += r"|!(?=\s*[-+*/=)0-9(])|(?<=[0-9)] )x(?= [-0-9(.])|(?<=[0-9])x(?=[0-9])"
 # A run goes on to the next line only where a sign says that it is unfinished.
 _GAP = rf"[ \t~\f]*|(?<=[{_SIGN}])[ \t\f]*\n[ \t]*|[ \t\f]*\n[ \t]*(?=[=≈+/÷\u00d7])"
 _RUN = re.compile(rf"(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
 _WORTH_READING = re.compile(f"[/=<>≈≤≥≠{MATHS}]|approx|about|roughly")
 _WORD_BEFORE = re.compile(r"(\S*?)(\s*)\Z")
-_BINDS_RIGHT = re.compile(
-    r"[b-zA-HJ-Z]|of|times|plus|minus|over|by|than|from|less|twice|half|choose|mod|negative|root"
-    r"|sqrt|log\w*|ln|exp|sin|cos|tan|step|day|week|year|group|item|level|case|model|figure"
-    r"|table|page|section|chapter|rule|line|row|column|equation|eq\.?|no\.|\\\w+|.*[}_\0]",
+# Words that take what follows as an operand, and words of which a number is only the label.
+_OPERATOR_WORDS = re.compile(
+    r"(?:\b(?:times|plus|minus|over|less|twice|half|choose|mod|negative|root|sqrt|ln|exp"
+    r"|log\w*|sin|cos|tan|(?:divided|multiplied) by)|(?:half|thirds?|quarters?|ths?|root|square"
+    rf"|cube|log\w*|sine|inverse|reciprocal"
+    rf"|absolute value|percent|out|[%0-9{MATHS}]) of)[ ~]+\Z",
     re.IGNORECASE,
 )
+_LABEL_WORDS = re.compile(
+    r"[b-zA-HJ-Z]|step|day|week|year|group|item|level|case|model|figure|table|page|section|chapter"
+    r"|rule|line|row|column|equation|eq\.?|no\.|\\\w+|.*[}_\0]",
+    re.IGNORECASE,
+)
+_HARMLESS = re.compile(r".*\\(?:item|noindent|par|hline|(?:text(?:bf|it)|emph|num|footnote)\{)")
+_RANGE = re.compile(r"(\d{1,9})(?:--?|\u2013)(\d{1,9})\s*=\s*\d")
 _BINDS_LEFT = re.compile(
     r"[\w\\{^_\0'&]|[.,:][0-9]|\.\.\.|\s+(?:[b-zB-HJ-Z]\b|\\[a-z]|\0|(?:times|plus|minus|over"
     r"|divided|multiplied|squared|cubed|of|out of|pi|sqrt|and (?:a|one) \w+|and [0-9]+/)\b)"
 )
 _APPROXIMATELY = re.compile(
-    r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |is )?\s*(?:approximately|approx\.?|about|roughly)"
-    r"(?: equal to)?[\s~]*"
+    r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |(?P<verb>is ))?\s*"
+    r"(?:approximately|approx\.?|about|roughly)(?: equal to)?[\s~]*"
 )
 _PLAINLY_ENDS = re.compile(r"\s*(?:[.,;:)]|\n\s*\n|\Z)")
 _OPERATORS = ("ADD", "MUL", "POWER")
@@ -81,8 +94,14 @@ def _formulas(document: Document, macros: dict[str, Macro]) -> Iterator[_Run]:
         while pending and pending[-1][0] < formula.end:
             _, name, macros[name] = pending.pop()
         tokens = _tokens(document.visible, formula.start, formula.end, macros)
+        if tokens and _follows_an_operator_word(document.prose, formula.outer[0]):
+            tokens.insert(0, doubt("it may go on from the words before it", formula.start))
         yield _Run(*formula.outer, "display" if formula.display else "inline", tokens)
     macros.update((name, macro) for _, name, macro in reversed(pending))
+
+
+def _follows_an_operator_word(text: str, start: int) -> bool:
+    return _OPERATOR_WORDS.search(text, max(start - 24, 0), start) is not None
 
 
 def _prose(document: Document) -> Iterator[_Run]:
@@ -143,12 +162,15 @@ def _edge_before(text: str, tokens: list[Token]) -> list[Token]:
     word, space = match[1].rpartition(MATHS)[2].lstrip("([\"'"), match[2]
     if first.kind == "REL":
         return []
+    if (span := _RANGE.match(text, first.start)) and int(span[1]) < int(span[2]):
+        return [doubt("it may be a range and not a subtraction", first.start)]
     signed = first.kind == "ADD" and tokens[1:] and tokens[1].start == first.end
-    bound = "\n" not in space and (
-        _BINDS_RIGHT.fullmatch(word) or (not space and word.strip("$€£\\~*"))
-    )
+    word = _HARMLESS.sub("", word)
+    touches = not space and word.strip("$€£\\~*")
+    labels = "\n" not in space and _LABEL_WORDS.fullmatch(word)
     wrapped = first.kind == "NUMBER" and space == "\n" and re.search(r"\d[.,]$", word)  # 26.|86
-    if bound or wrapped or (first.kind in _OPERATORS and not signed):
+    dangling = first.kind in _OPERATORS and not signed
+    if touches or labels or wrapped or dangling or _follows_an_operator_word(text, first.start):
         return [doubt("it may go on from the words before it", first.start)]
     return []
 
@@ -169,7 +191,8 @@ def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
         displays = "display" in (left.kind, right.kind)
         if gap.count("\n") > 1 and not displays:
             return [cut]
-        if "REL" in (last.kind, first.kind) or first.text == "percent":
+        lone_sign = any([t.kind for t in run.tokens] == ["MUL"] for run in (left, right))
+        if "REL" in (last.kind, first.kind) or first.text == "percent" or lone_sign:
             return []
         if last.kind in _OPERATORS or (
             first.kind in _OPERATORS and (not displays or first.text != "-")
@@ -179,7 +202,13 @@ def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
         if not displays and not whole and "\n" not in gap:
             unclear = doubt("another formula stands right beside it", at)
             return [unclear, cut, unclear]
-    elif _APPROXIMATELY.fullmatch(gap) and _is_one_number(right.tokens) and last.kind != "REL":
+    elif (words := _APPROXIMATELY.fullmatch(gap)) and _is_one_number(right.tokens):
+        # In "the value at x = 2 is about 7.39", the subject is not the number before.
+        kinds = [token.kind for token in left.tokens if token.kind != "DOUBT"]
+        is_whole = kinds[-2:] in (["NUMBER"], ["REL", "NUMBER"]) and last.text.isdigit()
+        is_argument = words["verb"] and ("REL" in kinds or kinds == ["NUMBER"])
+        if last.kind == "REL" or is_whole or is_argument:
+            return [cut]
         tokens = [Token("REL", "~", left.end + gap.index(gap.strip(" \n,(")[:1]), at)]
         ends = right.tokens[-1].kind == "STOP" or _PLAINLY_ENDS.match(document.prose, right.end)
         return tokens if ends else [*tokens, doubt("the number may be about something else", at)]

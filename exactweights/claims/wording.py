@@ -1,4 +1,7 @@
-"""Read a claim from a sentence: a ranking of rules, uniqueness, or definiteness."""
+"""Read a claim from a sentence: a ranking of rules, uniqueness, or definiteness.
+
+Only listed phrasings are read. One unknown word could reverse the sense, so it is not guessed at.
+"""
 
 import re
 from itertools import pairwise
@@ -14,26 +17,28 @@ _RULES = {
     "best_single": r"best[-_ ](?:single|member|predictor|model|individual)",
     "bounded": r"bounded(?: optimum)?",
     "optimal": r"optimal(?: average)?|optimum",
-    "equal": r"equal(?![ s]*(?:to|risk)\b)(?:ly)?(?:[- ](?:averag\w+|weight\w*))?\b"
-    r"|(?:simple |plain )?averag(?:e|ing)",
+    "equal": r"equal(?! to)(?:[- ](?:averag\w+|weight\w*))?\b|(?:simple |plain )?averag(?:e|ing)",
 }
-_RULE = re.compile(
-    "|".join(rf"\b(?P<{name}>{words})" for name, words in _RULES.items()), re.IGNORECASE
-)
+_RULE = re.compile("|".join(rf"\b(?P<{name}>{words})" for name, words in _RULES.items()))
 # In each, the risk of what stands before is compared with the risk of what stands after.
 _COMPARISONS = {
-    "<=": r"<=|≤|\\leq?\b|at least as (?:good|well)|at most",
-    ">=": r">=|≥|\\geq?\b|at least",
-    "<": r"<|beats?\b|better|outperforms?|lower|smaller|less|wins|improves? (?:on|over)",
-    ">": r">|worse|loses?\b|higher|larger|greater|exceeds?|beaten",
-    "=": r"=|ties?\b|same|equals|equal to|matches|as (?:good|well) as",
+    "<=": r"<=|≤|\\leq?\b|(?:at least )?as (?:good|well|accurate) as",
+    ">=": r">=|≥|\\geq?\b|(?:at least )?as bad(?:ly)? as",
+    "<": r"<|beats?\b|outperforms?\b|improves? (?:on|upon|over)|wins? (?:over|against)"
+    r"|(?:better|more accurate|(?:lower|smaller)(?: risk| error)?|less (?:risk|error)) than",
+    ">": r">|loses? to|(?:beaten|outperformed) by"
+    r"|(?:worse|less accurate|(?:higher|larger|greater)(?: risk| error)?|more (?:risk|error)) than",
+    "=": r"=|ties?\b(?: with)?|same (?:risk|error) as|equals|equal to|matches",
 }
-_COMPARISON = re.compile("|".join(f"({words})" for words in _COMPARISONS.values()), re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|never|no|cannot|fails? to)\b|n't\b", re.IGNORECASE)
+_COMPARISON = re.compile("|".join(f"({words})" for words in _COMPARISONS.values()))
+_NEGATION = re.compile(r"\b(?:not|never|no|cannot)\b")
 _OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!="}
-_HEDGE = re.compile(
-    r"\b(?:may|might|can|could|need|necessarily|sometimes|often|usually|if|unless|not always)\b",
-    re.IGNORECASE,
+_NEUTRAL = """a an the both and but which that this here thus hence so then therefore also still
+always strictly much far slightly in case example problem is are has have does do performs gives of
+its risk error rule weights weighting combination solution member predictor model single"""
+_QUALIFIER = re.compile(
+    r"\b(?:may|might|can|could|need|necessarily|sometimes|often|usually|if|whether|unless|when"
+    r"|false|untrue|wrong|neither|nor|rather|not (?:always|true))\b"
 )
 
 
@@ -46,12 +51,17 @@ class Comparison(NamedTuple):
         return " ".join(self).replace("_", " ")
 
 
+def _plain(sentence: str) -> str:
+    """In lower case, with contractions undone and without emphasis."""
+    text = re.sub(r"\\(?:emph|text\w\w)\b|[*{}$]", "", sentence.lower())
+    return " ".join(re.sub(r"n['\u2019]t\b", " not", text).split())
+
+
 def rule(words: str) -> str:
-    match = _RULE.fullmatch(words.strip().removeprefix("the "))
+    match = _RULE.fullmatch(_plain(words).removeprefix("the "))
     if match is None or match.lastgroup is None:
-        raise InputError(
-            f"{quote(words)} is not a rule; the rules are {', '.join(_RULES).replace('_', ' ')}"
-        )
+        rules = ", ".join(_RULES).replace("_", " ")
+        raise InputError(f"{quote(words)} is not a rule; the rules are {rules}")
     return match.lastgroup
 
 
@@ -63,41 +73,57 @@ def ranking(sentence: str) -> list[Comparison]:
     >>> list(map(str, ranking("Equal averaging never does worse than the best member")))
     ['equal <= best single']
     """
-    mentions = list(_RULE.finditer(sentence))
-    found: list[Comparison] = []
-    if mentions and (
-        _HEDGE.search(sentence)
-        or _NEGATION.search(sentence[: mentions[0].start()])
-        or re.search(r"\b(neither|nor|or)\b", sentence)
-    ):
-        raise UnreadableError("the sentence is qualified in a way that is not understood")
-    for before, after in pairwise(mentions):
-        between, subject = sentence[before.end() : after.start()], str(before.lastgroup)
-        if before.lastgroup == after.lastgroup:
-            continue
-        words = list(_COMPARISON.finditer(between))
-        order = list(_COMPARISONS)[(words[0].lastindex or 1) - 1] if len(words) == 1 else None
-        if order is None:
-            if words or not found or not re.search(r"\band\b", between):
-                raise UnreadableError("it is unclear how the sentence compares its rules")
-            subject, order, _ = found[-1]  # "beats both A and B"
-        else:
-            order = _OPPOSITE[order] if len(_NEGATION.findall(between)) % 2 else order
-            if found and re.search(r"\b(and|but)\b", between) and "which" not in between:
-                subject = found[-1].left  # "beats A but loses to B"
-        found.append(Comparison(subject, order, str(after.lastgroup)))
-    if not found:
+    text = _plain(sentence)
+    mentions = list(_RULE.finditer(text))
+    if len(mentions) < 2:
         raise UnreadableError("the sentence does not compare two rules")
+    _require_neutral(f"{text[: mentions[0].start()]} {text[mentions[-1].end() :]}")
+    gaps = [text[a.end() : b.start()] for a, b in pairwise(mentions)]
+    orders, rules = [*map(_order, gaps), None], [str(mention.lastgroup) for mention in mentions]
+    found: list[Comparison] = []
+    for k, gap in enumerate(gaps):
+        joined = bool(found) and bool(re.search(r"\b(?:and|but)\b", gap))
+        if order := orders[k]:  # in "beats A but loses to B" the subject stays
+            found.append(Comparison(found[-1].left if joined else rules[k], order, rules[k + 1]))
+        elif not joined or (not orders[k + 1] and found[-1].order not in "<>"):
+            raise UnreadableError("it is unclear how the sentence compares its rules")
+        elif not orders[k + 1]:  # "beats both A and B"; otherwise a new clause begins
+            found.append(found[-1]._replace(right=rules[k + 1]))
     return found
 
 
-def _says(pattern: str, sentence: str, what: str) -> tuple[re.Match[str], bool]:
-    """The last place where the sentence uses the words, and whether it affirms them."""
-    matches = list(re.finditer(pattern, sentence, re.IGNORECASE))
-    if not matches or _HEDGE.search(sentence):
-        raise UnreadableError(f"the sentence does not plainly say whether {what}")
-    clause = re.split(r"[,;:]|\b(?:but|and|so|yet|although)\b", sentence[: matches[-1].start()])[-1]
-    return matches[-1], len(_NEGATION.findall(clause)) % 2 == 0
+def _order(gap: str) -> str | None:
+    """The comparison that the words between two rules make, if they make one."""
+    match = _COMPARISON.search(gap)
+    if match is None:
+        _require_neutral(gap)
+        return None
+    lead, negations = _NEGATION.subn("", gap[: match.start()], count=1)
+    _require_neutral(f"{lead} {gap[match.end() :]}")
+    has_verb = re.search(r"\b(?:is|are|does|do|performs)\b", lead)
+    if (match[0] == "as well as" and not has_verb) or (negations and "always" in lead):
+        raise UnreadableError("it is unclear how the sentence compares its rules")
+    order = list(_COMPARISONS)[(match.lastindex or 1) - 1]
+    return _OPPOSITE[order] if negations else order
+
+
+def _require_neutral(words: str) -> None:
+    for word in re.findall(r"[^\s,.]+", words):
+        if word not in _NEUTRAL.split():
+            raise UnreadableError(f"the sentence has {quote(word)}, which could change its sense")
+
+
+def _says(terms: str, sentence: str, what: str) -> tuple[str, bool]:
+    """The one term that the sentence plainly affirms or denies, and which of the two it does."""
+    text = _plain(sentence)
+    verb = r"(?:^|\b(?:is|are|remains|has|have|exists?) )"
+    adverbs = r"(?:(?:also|still|therefore|thus|indeed|a|an|the) )*"
+    match = re.search(rf"{verb}{adverbs}(not |no )?{adverbs}({terms})\b", text)
+    if match and len(re.findall(terms, text)) == 1 and not _QUALIFIER.search(text):
+        clause = re.split(r"[,;:]|\b(?:but|and|so|yet)\b", text[: match.start()])[-1]
+        if not _NEGATION.search(clause) and (match.start() or match.end() == len(text)):
+            return match[2], not match[1]
+    raise UnreadableError(f"the sentence does not plainly say whether {what}")
 
 
 def uniqueness(sentence: str) -> bool:
@@ -105,13 +131,14 @@ def uniqueness(sentence: str) -> bool:
     >>> uniqueness("M is not invertible, but the optimum is unique"), uniqueness("It is not unique")
     (True, False)
     """
-    words = r"\b(?:(non-?unique|several|many|multiple|more than one)|unique|only one|exactly one)"
-    match, affirmed = _says(words, sentence, "the optimum is unique")
-    return affirmed != bool(match[1])
+    counts = r"several|(?:infinitely )?many|multiple|more than one|only one"
+    terms = rf"(?:non-?)?unique|(?:{counts}) (?:optim|minim|solution)\w*"
+    term, affirmed = _says(terms, sentence, "the optimum is unique")
+    return affirmed == term.startswith(("unique", "only one"))
 
 
 def definiteness(sentence: str) -> tuple[bool, bool]:
     """Whether the sentence speaks of strict definiteness, and whether it affirms it."""
-    words = r"\b(?:(indefinite)|positive[- ]semi-?definite|PSD|(positive[- ]definite))"
-    match, affirmed = _says(words, sentence, "the matrix is positive (semi)definite")
-    return bool(match[2]), affirmed != bool(match[1])
+    terms = r"indefinite|positive[- ](?:semi-?)?definite|psd"
+    term, affirmed = _says(terms, sentence, "the matrix is positive (semi)definite")
+    return term.startswith("positive") and "semi" not in term, affirmed != (term == "indefinite")

@@ -1,6 +1,7 @@
 """The value of an expression's tree, in one of several kinds of number, with bounded work."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -96,6 +97,8 @@ class Rationals:
         if isinstance(tree, Number):
             if self.reading == "comma" and tree.text.count(",") == 1 and tree.unit == 1:
                 return self.lift(tree.value / 1000)
+            if self.reading == "points" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", tree.text):
+                return self.lift(tree.value * 1000)
             return self.lift(self.values.get(tree, tree.value))
         return getattr(self, _METHODS.get(tree.op, f"_{tree.op}"))(*tree.args)
 
@@ -234,7 +237,9 @@ class Rationals:
     def _tuple(self, *trees: Tree) -> Array:
         return Array([list(map(self.scalar, trees))], is_tuple=True)
 
-    def _matrix(self, *rows: Node) -> Array:
+    def _matrix(self, *rows: Node) -> Scalar | Array:
+        if self.reading == "binomial" and [len(row.args) for row in rows] == [1, 1]:
+            return self._binomial(*(row.args[0] for row in rows))
         require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
         return Array([list(map(self.scalar, row.args)) for row in rows])
 

@@ -173,7 +173,16 @@ class _Builder(lark.Transformer[Any, Tree]):
         for factor in parts[:-1:2]:
             if _ends_in_bare_call(factor):
                 raise UnreadableError("it is unclear how far a function's argument reaches")
-        return node("term", *(str(part) if k % 2 else part for k, part in enumerate(parts)))
+        items = [str(part) if k % 2 else part for k, part in enumerate(parts)]
+        if "÷" in items[1::2]:  # 1/2 ÷ 1/4 divides one fraction by another
+            joined = items[:1]
+            for sign, factor in zip(items[1::2], items[2::2], strict=True):
+                if sign == "/":
+                    joined[-1] = node("fraction", joined[-1], factor)
+                else:
+                    joined += ["/" if sign == "÷" else sign, factor]
+            items = joined
+        return node("term", *items)
 
     def product(self, *factors: Tree) -> Tree:
         for left, right in pairwise(factors):

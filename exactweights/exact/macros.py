@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-MAX_EXPANSION = 20_000  # pieces that macros may add to one formula
+MAX_EXPANSION = 5_000  # pieces that macros may add to one formula
 
 Piece = tuple[str, int, int]  # its text, and where it starts and ends in the document
 

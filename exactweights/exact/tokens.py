@@ -1,6 +1,7 @@
 """From LaTeX or plain arithmetic to tokens, with all that is only typography taken out."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
@@ -29,8 +30,8 @@ _SIMPLE = {
     **_table("REL", {"<=": r"\le \leq \leqslant <= ≤", ">=": r"\ge \geq \geqslant >= ≥"}),
     **_table("REL", {"~": r"\approx \doteq \simeq \approxeq ≈ ≐", "==": r"\equiv ≡"}),
     **_table("ADD", {"+": "+", "-": "- \N{MINUS SIGN} \N{EN DASH}"}),
-    **_table("MUL", {"x": "\\times \N{MULTIPLICATION SIGN}", ".": r"\cdot · ⋅", "*": r"* \ast"}),
-    **_table("MUL", {"/": r"/ \div ÷"}),
+    **_table("MUL", {"x": "\\times \N{MULTIPLICATION SIGN}", ".": r"\cdot · ⋅", "*": r"* \* \ast"}),
+    **_table("MUL", {"/": "/", "÷": r"\div ÷"}),
     **_table("OPEN", {"(": "(", "[": r"[ \lbrack", "<": r"\langle", "floor": r"\lfloor ⌊"}),
     **_table("CLOSE", {"(": ")", "[": r"] \rbrack", "<": r"\rangle", "floor": r"\rfloor ⌋"}),
     **_table("OPEN", {"{": "{", "ceil": r"\lceil ⌈", "set": r"\{ \lbrace"}),
@@ -56,17 +57,17 @@ _TYPOGRAPHY = r"""\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \bi
 _SILENT = set(_TYPOGRAPHY.split())
 _SPACES = {"\\ ", "\\\n", "~", r"\;"}
 _DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\vphantom"}
-_DROPS_ARGUMENT |= {r"\textcolor", r"\vspace", r"\index", r"\footnote"}
-_WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\cancel", r"\ensuremath", r"\num", r"\smash"}
+_DROPS_ARGUMENT |= {r"\intertext", r"\textcolor", r"\vspace", r"\index", r"\footnote"}
+_WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\ensuremath", r"\num", r"\smash"}
 _TEXTS = {r"\text", r"\textrm", r"\textbf", r"\textit", r"\mbox", r"\mathrm", r"\operatorname"}
-_TEXTS |= {r"\mathbf", r"\boldsymbol", r"\mathsf", r"\textnormal", r"\intertext"}
+_TEXTS |= {r"\mathbf", r"\boldsymbol", r"\mathsf", r"\textnormal"}
 _ACCENTS = {r"\hat", r"\bar", r"\tilde", r"\widehat"}
 _PAIRS = {r"\frac": "divide", r"\dfrac": "divide", r"\tfrac": "divide", r"\cfrac": "divide"}
 _PAIRS |= {r"\nicefrac": "divide", r"\binom": "binomial", r"\dbinom": "binomial"}
 _PAIRS |= {r"\tbinom": "binomial"}
 _MATRIX = re.compile(r"([pbv]?)(small)?matrix\*?")
 _ROWS = re.compile(
-    r"(align|aligned|alignat|flalign|split|gather|gathered|eqnarray|equation|multline)\*?"
+    r"(align|aligned|alignat|flalign|split|gather|gathered|eqnarray|equation|multline|dmath)\*?"
 )
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
 _SIGN = r"(?:T|\\top|\\intercal|\\circ|\\(?:mathsf|mathrm|text|rm) ?(?:T|\{T\}))"
@@ -199,6 +200,13 @@ class _Reader:
                 self.stack.pop()
                 argument(self.stack)
             self._push_groups(group)
+        elif piece in (r"\overset", r"\underset", r"\stackrel"):
+            note = self._words()
+            self.stack += [("?" + note, *self.place)] if "?" in note else argument(self.stack)[::-1]
+        elif piece in "½⅓⅔¼¾⅕⅛⅜⅝⅞":
+            self._emit("PAIR", "divide")
+            parts = unicodedata.normalize("NFKD", piece).split("\N{FRACTION SLASH}")
+            self._push_groups(*([(part, *self.place)] for part in parts))
         elif piece in _TEXTS:
             self._text(piece, argument(self.stack))
         elif piece in _ACCENTS:

@@ -36,7 +36,8 @@ _UNSEEN = {
     "other": re.compile(
         rf"(?P<comment><!--.*?(?:-->|\Z)|^[ \t]*{_COMMENT})|\[asy\].*?(?:\[/asy\]|\Z)"
         r"|<(pre|code|script|style)\b.*?(?:</\2>|\Z)|\\[^\n]"
-        r"|(?P<inline>(?<!\{math\})(?<![`$])(`{1,3})(?!`)[^\n]{1,500}?\4|\bhttps?://[^\s)]*)"
+        r"|(?P<inline>(?<!\{math\})(?<![`$])(`{1,3})(?!`)[^\n]{1,500}?\4|\bhttps?://[^\s)]*"
+        r"|<su[pb]>[^<]*</su[pb]>)"
         r"|(?P<role>\{math\}`[^`\n]*`|\$`[^`\n]*`\$)|(?<=\])\([^\s()]*[a-z]\.[a-z][^\s()]*\)",
         re.DOTALL | re.MULTILINE,
     ),
@@ -45,12 +46,12 @@ _DIRECTIVE = re.compile(
     r"(?:%+|<!--)\s*exactweights\b:?\s*(.*?)\s*(?:-->)?\Z", re.DOTALL | re.IGNORECASE
 )
 _MARKUP = re.compile(
-    r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]"
+    r"^[ \t]*(?:[-*+•]|\(?\d+[.)](?! *[-+*/=(]))[ \t]"
     r"|(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])",
     re.MULTILINE,
 )
 _QUOTATION = re.compile(r"(?:(?<=\n\n)|\A)(?: {0,3}>.*\n?)+|^ {0,3}>.*[a-z]{3}.*", re.MULTILINE)
-_DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math"
+_DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|math"
 _OPENING = re.compile(
     rf"\\begin\{{((?:{_DISPLAYS})\*?)\}}|\\\\[(\[](?![\d.]+[a-z]{{2}}\])|\\.|\$\$?", re.DOTALL
 )
@@ -122,7 +123,8 @@ def document(source: str, language: Language, path: str, cell: int | None = None
         # A comment on a line of its own must not look like the end of a paragraph.
         return _blank(found, HIDDEN if match["inline"] else "\f" if match["comment"] else " ")
 
-    text = _without_code_blocks(source) if language == "markdown" else source
+    text = re.sub("[\u00a0\u2009\u202f]", " ", source)  # spaces that do not break, or are thin
+    text = _without_code_blocks(text) if language == "markdown" else text
     text = _UNSEEN["latex" if language == "latex" else "other"].sub(hide, text)
     if language != "latex":
         text = _QUOTATION.sub(
@@ -208,12 +210,13 @@ def _find(text: str, closing: str, start: int, inline: bool) -> int | None:
     if not inline:
         end = text.find(closing, start)
         return end if end >= 0 else None
-    depth = 0
+    depth = skipped = 0
     for match in _INLINE.finditer(text, start, start + MAX_INLINE):
         found = match[0]
         if found == closing and (depth <= 0 or closing != "$"):  # \text{..} may hold a $ of its own
             return match.start()
-        if found[0] == "\n" or (closing != "$" and found in (r"\(", r"\\(")):
+        skipped += found == "$"
+        if found[0] == "\n" or skipped > 20 or (closing != "$" and found in (r"\(", r"\\(")):
             break
         depth += (found == "{") - (found == "}")
     return -1

@@ -1,0 +1,89 @@
+"""Find the printed value that a comment's claim is about."""
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from exactweights.claims.chains import Chain
+from exactweights.exact.grammar import Node, Tree, names, node
+from exactweights.exact.intervals import ranges
+from exactweights.exact.macros import UnreadableError
+
+REACH = 3_000  # characters after the comment
+
+_PARAGRAPH_END = re.compile(r"(?<=\S)\s*?\n[ \t]*\n(?!\s*(?:\$\$|\\\[|\\begin))")
+_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)")
+_LEAD_IN = re.compile(
+    r"(?:\W|\\\w+(?:\{[a-z]+\*?\})?|is|are|equals|of|about|approximately|roughly)*+"
+)
+_ABOUT = re.compile(r"(?:\b(?:about|approximately|roughly|around)|≈|\\approx)\W*\Z", re.IGNORECASE)
+_PERCENT = re.compile(r"[$\\) ]{1,3}per ?cent\b")
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    tree: Tree
+    label: str = ""  # the subscript of what it is assigned to: the 2 of w_2 = 1/8
+    about: bool = False
+
+
+class Values:
+    def __init__(self, text: str, chains: list[Chain]) -> None:
+        self.text, self.chains = text, chains
+        self.sides = sorted(
+            (side.start, k, j)
+            for k, c in enumerate(chains)
+            for j, side in enumerate(c.sides)
+            if side.tokens
+        )
+
+    def after(self, offset: int, count: int) -> Value:
+        """The next value in the paragraph. `count` weights may also be given one by one."""
+        paragraph = _PARAGRAPH_END.search(self.text, offset, offset + REACH)
+        first = bisect_left(self.sides, (offset,))
+        last = bisect_left(self.sides, (paragraph.start() if paragraph else offset + REACH,))
+        places: dict[int, list[int]] = {}
+        for _, k, j in self.sides[first : min(last, first + 8 * count + 12)]:
+            places.setdefault(k, []).append(j)
+        found = [v for k, js in places.items() if (v := self._arrives_at(self.chains[k], js))]
+        if not found:
+            raise UnreadableError("no value follows the comment in its paragraph")
+        count = count if len(ranges(found[0].tree).entries()) == 1 else 1
+        chosen, rest = found[:count], found[count:]
+        # After other words, or among other numbers, the first value need not be the one meant.
+        direct = _LEAD_IN.fullmatch(self.text, offset, self.sides[first][0])
+        crowded = rest and not _SENTENCE_END.search(self.text, chosen[-1].end - 1, rest[0].start)
+        if crowded and not (direct and (count == 1 or all(value.label for value in chosen))):
+            raise UnreadableError("several values follow; put the comment right before its own")
+        if len(chosen) == 1:
+            return chosen[0]
+        if sorted(value.label for value in chosen) == sorted(str(k + 1) for k in range(count)):
+            ordered = sorted(chosen, key=lambda value: int(value.label))
+        elif any(value.label for value in chosen):
+            raise UnreadableError("the subscripts do not number the members from 1; give a tuple")
+        else:
+            ordered = chosen
+        whole = node("tuple", *(value.tree for value in ordered))
+        return Value(chosen[0].start, chosen[-1].end, whole, about=chosen[0].about)
+
+    def _arrives_at(self, chain: Chain, places: list[int]) -> Value | None:
+        """The chain's last side in numbers, short of any approximation."""
+        found, label = None, ""
+        for j in places:
+            side = chain.sides[j]
+            if found and chain.relations[j - 1].text == "~":
+                break
+            try:
+                tree, _ = side.read()
+            except UnreadableError:
+                continue
+            if isinstance(tree, Node) and tree.op == "name":
+                label = tree.args[0].partition("_")[2]
+            elif not names(tree):
+                if any(r.text not in ("=", "~") for r in chain.relations[max(j - 1, 0) : j + 1]):
+                    raise UnreadableError("the value stands in an inequality")
+                about = _ABOUT.search(self.text[max(side.start - 200, 0) : side.start])
+                tree = node("percent", tree) if _PERCENT.match(self.text, side.end) else tree
+                found = Value(side.start, side.end, tree, label, bool(about))
+        return found
