@@ -120,6 +120,14 @@ def sympy_matrix(matrix: Matrix) -> "sympy.ImmutableMatrix":
 
 
 def _sympy_matrix(height: int, width: int, entries: Vector) -> "sympy.ImmutableMatrix":
-    import sympy
+    from sympy import QQ
+    from sympy.polys.matrices import DomainMatrix
 
-    return sympy.ImmutableMatrix(height, width, [sympy_number(x) for x in entries])
+    # SymPy usually keeps FLINT's rationals inside. Handing them over saves reducing each again.
+    values = list(entries) if QQ.dtype is fmpq else [QQ(int(x.p), int(x.q)) for x in entries]
+    rows = {
+        i: {j: x for j, x in enumerate(values[i * width : (i + 1) * width]) if x}
+        for i in range(height)
+    }
+    sparse = {i: row for i, row in rows.items() if row}
+    return DomainMatrix(sparse, (height, width), QQ).to_Matrix().as_immutable()

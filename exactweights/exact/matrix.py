@@ -17,7 +17,13 @@ ZERO, ONE = fmpq(0), fmpq(1)
 
 
 def to_flint(ints: Integers) -> fmpz_mat:
-    return fmpz_mat(ints.shape[0], ints.shape[1], ints.ravel().tolist())
+    def convert(part: Integers) -> fmpz_mat:
+        return fmpz_mat(part.shape[0], part.shape[1], part.ravel().tolist())
+
+    # FLINT takes two one-word integers faster than one of two words, as doubles give.
+    if ints.size > 400 and 64 < ints[0, 0].bit_length() <= 120:
+        return convert(ints >> 62) * (1 << 62) + convert(ints & ((1 << 62) - 1))
+    return convert(ints)
 
 
 def from_flint(matrix: fmpz_mat) -> Integers:

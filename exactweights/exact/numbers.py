@@ -86,7 +86,7 @@ def _match(text: str) -> re.Match[str] | None:
 def _read_text(text: str) -> Reading:
     if len(text) > MAX_DIGITS:
         raise InputError(f"has {len(text):,} characters, past the limit of {MAX_DIGITS:,}")
-    match = _match(text)
+    match = _NUMBER.fullmatch(text) or _match(text)
     if match is None:
         found = f"is {quote(text)}, not a number; {_EXAMPLES}"
         raise InputError(found if text.strip() else "is empty; fill it in")
