@@ -94,14 +94,12 @@ def speed(paths: list[Path]) -> None:
             Path(folder, "book.tex").write_text(
                 (book * (size // len(book) + 1))[:size], encoding="utf-8"
             )
-            start = time.perf_counter()
-            run = subprocess.run(
-                [sys.executable, "-m", "exactweights", "check", folder],
-                capture_output=True,
-                text=True,
-            )
-            seconds = time.perf_counter() - start
-            print(f"{megabytes} MB: {seconds:.1f} s. {run.stdout.splitlines()[-1]}")
+            command, times = [sys.executable, "-m", "exactweights", "check", folder], []
+            for _ in range(3):
+                start = time.perf_counter()
+                run = subprocess.run(command, capture_output=True, text=True)
+                times.append(time.perf_counter() - start)
+            print(f"{megabytes} MB: {sorted(times)[1]:.1f} s. {run.stdout.splitlines()[-1]}")
 
 
 if __name__ == "__main__":

@@ -225,8 +225,8 @@ class _Link:
 
     def _decimals(self) -> list[Number]:
         parts = (part for tree in self.trees for part in walk(tree))
-        found = (x for x in parts if isinstance(x, Number) and x.is_decimal)
-        return [x for x in dict.fromkeys(found) if x.value not in self.exact]
+        found = {x.text: x for x in parts if isinstance(x, Number) and x.is_decimal}
+        return [x for x in found.values() if x.value not in self.exact]
 
     def _drifts(self, k: int, targets: tuple[Printed | None, Printed | None]) -> bool:
         """Whether moving each decimal input by up to half a unit can close the gap in entry k."""
@@ -237,27 +237,28 @@ class _Link:
         ):
             raise UnreadableError("it is too long to tell whether rounding explains the difference")
 
-        def gap(moved: dict[Number, fmpq]) -> Range:
+        def gap(moved: dict[str, fmpq]) -> Range:
             a, b = (
                 target.truncation() if target else ranges(tree, self.reading, moved).entries()[k]
                 for tree, target in zip(self.trees, targets, strict=True)
             )
             return a[0] - b[1], a[1] - b[0]
 
-        moved: dict[Number, fmpq] = {}
+        moved: dict[str, fmpq] = {}
         low, high = gap(moved)
         if low <= 0 <= high:
             return True
         sign, best = (1, low) if low > 0 else (-1, -high)
         for number in decimals:  # the same digits are the same quantity, wherever they stand
             for step in (number.unit / 2, -number.unit / 2):
-                trial = moved | {number: number.value + step}
+                trial = moved | {number.text: number.value + step}
                 try:
                     low, high = gap(trial)
                 except UnreadableError:
                     continue
                 if (distance := low if sign > 0 else -high) < best:
                     moved, best = trial, distance
+                    break
         return best <= 0
 
     def _values(self) -> str:

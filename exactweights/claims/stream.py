@@ -24,7 +24,8 @@ _ATOM = "|".join(
 )
 # A run goes on to the next line only where a sign says that it is unfinished.
 _GAP = rf"[ \t~\f]*|(?<=[{_SIGN}])[ \t\f]*\n[ \t]*|[ \t\f]*\n[ \t]*(?=[=≈+/÷\u00d7])"
-_RUN = re.compile(rf"(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
+# The lookahead only lets the search pass over words quickly.
+_RUN = re.compile(rf"(?=[^a-wyzA-Z\s])(?:{_ATOM})(?:(?:{_GAP})(?:{_ATOM}))*+")
 _WORTH_READING = re.compile(f"[/=<>≈≤≥≠{MATHS}]|approx|about|roughly")
 _WORD_BEFORE = re.compile(r"(\S*?)(\s*)\Z")
 # Words that take what follows as an operand, and words of which a number is only the label.

@@ -1,5 +1,7 @@
 """The command line. A command imports the solver only when it runs, to keep `--help` quick."""
 
+import gc
+
 import click
 
 from exactweights.cli.check import check
@@ -15,6 +17,8 @@ def main() -> None:
 
     Exit status: 0 fine, 1 a finding (a wrong claim, an invalid certificate), 2 bad input or usage.
     """
+    # Our work makes many small objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(100_000)
 
 
 for command in (solve, compare, verify, check):

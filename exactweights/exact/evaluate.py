@@ -51,10 +51,10 @@ class Rationals:
     """Evaluates in rationals. Subclasses change the kind of number, and nothing of the notation.
 
     `reading` names a second way to read ambiguous notation. `values` gives the variables, and
-    moves printed decimals.
+    moves printed decimals, each by its text.
     """
 
-    def __init__(self, reading: str = "", values: Mapping[Any, fmpq] | None = None) -> None:
+    def __init__(self, reading: str = "", values: Mapping[str, fmpq] | None = None) -> None:
         self.reading, self.values = reading, values or {}
 
     # The kind of number
@@ -99,7 +99,7 @@ class Rationals:
                 return self.lift(tree.value / 1000)
             if self.reading == "points" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", tree.text):
                 return self.lift(tree.value * 1000)
-            return self.lift(self.values.get(tree, tree.value))
+            return self.lift(self.values.get(tree.text, tree.value) if tree.unit else tree.value)
         return getattr(self, _METHODS.get(tree.op, f"_{tree.op}"))(*tree.args)
 
     def scalar(self, tree: Tree) -> Scalar:

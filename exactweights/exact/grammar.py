@@ -76,7 +76,7 @@ def walk(tree: Tree) -> Iterator[Tree]:
         item = stack.pop()
         yield item
         if isinstance(item, Node):
-            stack += (arg for arg in item.args if isinstance(arg, Number | Node))
+            stack += (arg for arg in item.args if isinstance(arg, Tree))
 
 
 def names(tree: Tree) -> frozenset[str]:
@@ -111,6 +111,8 @@ def parse(tokens: Sequence[Token]) -> Tree:
 @lru_cache(maxsize=20_000)
 def _parse(tokens: tuple[tuple[str, str], ...]) -> Tree | str:
     try:
+        if len(tokens) == 1 and tokens[0][0] == "NUMBER":  # half of all sides
+            return _number(tokens[0][1])
         state = _parser().parse_interactive().parser_state
         for kind, text in _prepared(tokens):
             state.feed_token(lark.Token(kind, text))

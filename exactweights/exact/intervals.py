@@ -83,7 +83,7 @@ def bounds(value: Scalar) -> Range:
     return low, high
 
 
-def ranges(tree: Tree, reading: str = "", values: Mapping[Any, fmpq] | None = None) -> Array:
+def ranges(tree: Tree, reading: str = "", values: Mapping[str, fmpq] | None = None) -> Array:
     """Bounds on each entry of the value, which are equal where it is rational."""
     try:
         value = Rationals(reading, values)(tree)
