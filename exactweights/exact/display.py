@@ -66,7 +66,7 @@ def latex(value: fmpq, beside: bool = True) -> str:
 def latex_matrix(matrix: Matrix) -> str:
     height, width = matrix.ints.shape
     rows = (" & ".join(latex(matrix[i, j], False) for j in range(width)) for i in range(height))
-    return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
+    return r"\begin{pmatrix}" + r" \\[0.5em] ".join(rows) + r"\end{pmatrix}"
 
 
 _LATEX_SYMBOLS = {

@@ -200,7 +200,7 @@ def test_answers_longer_than_python_prints():
 
 def test_mathematics_in_notebooks():
     problem = P([[1, 0], [0, 2]], names=["a_1", "$b"])
-    assert r"\begin{pmatrix}1 & 0 \\ 0 & 2\end{pmatrix}" in problem._repr_latex_()
+    assert r"\begin{pmatrix}1 & 0 \\[0.5em] 0 & 2\end{pmatrix}" in problem._repr_latex_()
     assert r"\text{a}\_\text{1} & \frac{2}{3} \approx 0.666667" in problem.solve()._repr_latex_()
     assert r"\$\text{b} & \frac{1}{2}" in problem.compare()._repr_latex_()
 
