@@ -70,15 +70,19 @@ def _is_header(row: Row, below: list[Row], numeric: list[int], square: bool) -> 
     numbers, firsts = list(filter(is_number, cells)), [other.cells[0] for other in below]
     if not below or len(set(numbers)) < len(numbers):
         return False
+    # A symmetric matrix also repeats its first row down its first column, so labels must count.
+    numbered = sorted(firsts) == sorted(row.cells[1:]) and _numbering(
+        sorted(firsts, key=lambda x: x.zfill(9))
+    )
     if not corner and all(firsts):
-        return 0 not in numeric or counts(firsts) or sorted(firsts) == sorted(row.cells[1:])
+        return 0 not in numeric or numbered or (counts(firsts) and not square) or _numbering(firsts)
     if corner.casefold() in INDEX_NAMES and corner not in firsts:
         return True
     if square:
         if is_text(corner) and 0 in numeric:
-            return sorted(firsts) == sorted(row.cells[1:])
+            return numbered and not re.search(r"\d", corner)
         one_row_too_many = len(below) == len(cells) > 1
-        return one_row_too_many and counts(cells) and cells[0] in ("0", "1")
+        return one_row_too_many and _numbering(cells)
     if _is_unlike(row, below[:50], numeric):
         raise InputError(
             f"line {row.line} ({listing(row.filled, 4)}) could be a header or the first "
@@ -108,6 +112,10 @@ def _are_names(cells: list[str], others: list[str]) -> bool:
     mostly_decimals = len(others) > len(cells) and 4 * len(wholes) <= len(others)
     far_larger = min(map(len, cells)) > max(map(len, wholes), default=1) + 1
     return mostly_decimals or far_larger
+
+
+def _numbering(cells: list[str]) -> bool:
+    return counts(cells) and cells[0] in ("0", "1")
 
 
 def counts(cells: Sequence[str]) -> bool:

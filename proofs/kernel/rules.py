@@ -27,6 +27,7 @@ from proofs.kernel.terms import (
     name_of,
     ones,
     pinv,
+    rational,
     require,
     term,
     zero,
@@ -179,7 +180,7 @@ def _product(left: Fact | Operand, right: Fact | Operand) -> Fact:
     def read(side: Fact | Operand) -> tuple[Sign | None, Term]:
         if isinstance(side, Fact):
             return _relation(side).sign, _relation(side).term
-        return ">" if isinstance(side, int | Fraction) and side > 0 else None, term(side)
+        return ">" if not isinstance(side, Term) and rational(side) > 0 else None, term(side)
 
     (first, a), (second, b) = read(left), read(right)
     signs = {first, second}
@@ -203,9 +204,7 @@ def show(claim: Claim, fact: Fact | None = None) -> Fact:
 
 
 def positive(number: int | Fraction) -> Fact:
-    require(
-        type(number) in (int, Fraction) and number > 0, f"{number!r} is not a positive rational"
-    )
+    require(rational(number) > 0, f"{number} is not positive")
     return _fact(Relation(">", term(number)))
 
 

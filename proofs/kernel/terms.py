@@ -127,12 +127,15 @@ class Term:
 def term(value: Operand) -> Term:
     if type(value) is Term:
         return value
+    return _sum(SCALAR, [((frozenset(), ()), rational(value))])
+
+
+def rational(value: object) -> Fraction:
+    """The one way in for a number. A Fraction may hold NumPy's integers, which overflow."""
     require(type(value) in (int, Fraction), f"{value!r} is not an exact number")
     assert isinstance(value, int | Fraction)
-    # A Fraction may hold NumPy's integers, which overflow.
-    return _sum(
-        SCALAR, [((frozenset(), ()), Fraction(int(value.numerator), int(value.denominator)))]
-    )
+    require(type(value.numerator) is type(value.denominator) is int, "use Python's own integers")
+    return Fraction(value)
 
 
 def zero(shape: Shape) -> Term:

@@ -132,6 +132,9 @@ def test_decimal_text_never_passes_through_a_float(run):
     [
         ("", "", "the file is empty"),
         ("a,b", "", "no numbers"),
+        (BARE.removeprefix("1.5"), "", "line 1, column 1 is empty"),
+        ("about " + BARE, "", "line 1, column 1 is 'about 1.5'"),
+        (",3,5\n3,9,0\n5,0,9", "", "line 1, column 1 is empty"),
         (",a,b\na,4,1\nb,1,", "", "line 3, column 'b' is empty"),
         ("Tag,7203,6758\n2020-01-01,0.01,0\n2020-01-02,0.02,1", "--as samples", "--header or"),
         ("2019,2020\n1,0\n0,2", "--as samples", "--header or"),

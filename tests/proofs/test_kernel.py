@@ -156,6 +156,8 @@ HAS_ROOT = assume(for_all([s], [], exists(t, above(t, s))))
         lambda: rules.ForAll({name_of(s)}, (), above(0, 0)),
         lambda: show(above(0, 0), SimpleNamespace(claim=above(0, 0), hypotheses=frozenset())),
         lambda: (v.T * w).substitute({name_of(v): s, name_of(w): s}),
+        lambda: rules.positive(Fraction(1, np.int64(3))),
+        lambda: Fraction(1, np.int64(3)) * rules.positive(1),
         lambda: A + G,
         lambda: A + 1,
         lambda: G * G,
