@@ -73,6 +73,8 @@ def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
         return "it may be a running calculation, which goes on from each result"
     if any(n.op == "term" and n.args[1::2] == ("/",) * 3 for n in nodes):
         return "it may divide one fraction by another"
+    if all(map(_is_shapes, (left, right))) and sum(n.op == "(" for n in nodes) >= 2:
+        return "the products may be the shapes of matrices"
     if any(map(_adds_a_percentage, nodes)):
         return "adding a percentage may mean an increase"
     return ""
@@ -97,6 +99,17 @@ def _goes_on_from(left: Tree, right: Tree) -> bool:
         return False
     found = numeric.judge(left, "=", lead).verdict
     return found == "exact" or (found == "rounded" and lead.is_decimal)
+
+
+def _is_shapes(tree: Tree) -> bool:
+    """Whether it is like (2 x 3)(3 x 4): only pairs of whole numbers, with a cross between them."""
+    if isinstance(tree, Number):
+        return False
+    is_pair = tree.args[1:2] == ("x",) and len(tree.args) == 3
+    if is_pair and all(isinstance(x, Number) and not x.is_decimal for x in tree.args[::2]):
+        return True
+    parts = [x for x in tree.args if not isinstance(x, str)]
+    return tree.op in ("(", "juxtapose", "term") and all(map(_is_shapes, parts))
 
 
 def _adds_a_percentage(tree: Node) -> bool:

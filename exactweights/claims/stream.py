@@ -161,8 +161,9 @@ def _edge_before(text: str, tokens: list[Token]) -> list[Token]:
     match = _WORD_BEFORE.search(text, max(first.start - 20, 0), first.start)
     assert match is not None
     word, space = match[1].rpartition(MATHS)[2].lstrip("([\"'"), match[2]
-    if first.kind == "REL":
-        return []
+    if first.kind == "REL":  # words on the left still make a link, to be counted as unchecked
+        is_link = first.text == "=" and space == " " and word.isalnum()
+        return [Token("TEXT", word, first.start - len(word) - 1, first.start)] if is_link else []
     if (span := _RANGE.match(text, first.start)) and int(span[1]) < int(span[2]):
         return [doubt("it may be a range and not a subtraction", first.start)]
     signed = first.kind == "ADD" and tokens[1:] and tokens[1].start == first.end

@@ -21,7 +21,8 @@ def read_doubles(array: Reals, floats: Floats) -> tuple[Matrix, float]:
     """The exact matrix of finite doubles, and their noise."""
     if floats == "binary":
         fractions, exponents = np.frexp(array)
-        base, digits, places = 2, np.ldexp(fractions, 53).astype(np.int64), 53 - exponents
+        base, digits = 2, np.ldexp(fractions, 53).astype(np.int64)
+        places = 53 - exponents.astype(np.int64)
     else:
         base, (digits, places) = 10, _shortest_decimals(array)
     for count in (16, 16, 16, 8, 4, 2, 1):  # strip up to 63 trailing zeros

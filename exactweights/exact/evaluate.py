@@ -192,6 +192,10 @@ class Rationals:
             return self._times(b, a)
         if sign == "." and a.shape == b.shape and 1 in a.shape:
             return self._dot(a.entries(), b.entries())
+        if sign == "x" and a.shape == b.shape and len(a.entries()) == 3:
+            u, v = a.entries() * 2, b.entries() * 2
+            cross = [self.checked(u[i] * v[i + 1] - u[i + 1] * v[i]) for i in (1, 2, 3)]
+            return Array([cross], a.is_tuple) if a.shape[0] == 1 else Array([cross]).transposed()
         fits = a.shape[1] == b.shape[0] and sign != "*" and not (a.is_tuple and b.is_tuple)
         require(fits, "it multiplies matrices or tuples in a way that is not understood")
         return Array([[self._dot(row, column) for column in b.transposed().rows] for row in a.rows])
@@ -282,6 +286,10 @@ class Rationals:
     def _call(self, name: str, tree: Tree, base: Tree | None) -> Scalar:
         if name == "det":
             return self._determinant(self(tree))
+        if name == "tr":
+            A = self(tree)
+            require(isinstance(A, Array) and len(set(A.shape)) == 1, "a matrix is not square")
+            return reduce(self._plus, (row[i] for i, row in enumerate(A.rows)))
         if name in ("min", "max", "gcd"):
             require(is_op(tree, "tuple"), f"{name} needs a list of numbers")
             values = list(map(self._rational, tree[1]))  # type: ignore[arg-type]

@@ -143,8 +143,8 @@ def _prepared(tokens: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
             closes = opened[-1:] == [text] and last in ("NUMBER", "NAME", "CLOSE", "POSTFIX", "END")
             kind = "CLOSE" if closes else "OPEN"
         if kind not in _TERMINALS:
-            what = "words" if kind == "TEXT" else text if kind == "UNKNOWN" else "notation"
-            raise UnreadableError(f"it holds {what}, which has no value here")
+            what = "words" if kind == "TEXT" else "a relation" if kind == "REL" else text
+            raise UnreadableError(f"no value can be given to {what} in it")
         if kind in ("OPEN", "BEGIN"):
             opened.append(text)
         elif kind in ("CLOSE", "END") and opened:
@@ -234,6 +234,8 @@ class _Builder(lark.Transformer[Any, Tree]):
         items = rest[::2]
         if opening != rest[-1] or opening == "set":
             raise UnreadableError("it holds a set or an interval")
+        if opening == "<" and len(items) == 2 and all(is_op(x, "tuple", "matrix") for x in items):
+            return node("term", items[0], ".", items[1])
         if len(items) > 1 and opening in ("(", "[", "<"):
             return node("tuple", *items)
         if len(items) > 1 or opening == "<":

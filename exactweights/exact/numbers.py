@@ -126,14 +126,15 @@ def _power(exponent: int) -> int:
     return int(10**exponent)
 
 
-def _read_float(value: "float | np.floating[Any]", floats: Floats) -> Reading:
+def _read_float(value: Any, floats: Floats) -> Reading:
     if not (math.isfinite(value) or np.isfinite(value)):  # the first is quick, the second wide
         raise InputError(f"is {value}, not a finite number; replace or remove it")
     if floats == "decimal" and isinstance(value, float):
         top, bottom, digits = _split_decimal(repr(float(value)))
         return top, bottom, DOUBLE_NOISE if digits >= 15 else 0.0
     bits = 53 if isinstance(value, float) else int(np.finfo(value.dtype).nmant) + 1
-    return _read_binary(*value.as_integer_ratio(), bits, floats, value)
+    top, bottom = value.as_integer_ratio()
+    return _read_binary(top, bottom, bits, floats, value)
 
 
 def _read_mpf(value: Any, floats: Floats) -> Reading:

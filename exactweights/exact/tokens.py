@@ -24,7 +24,7 @@ def _table(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
 
 _GREEK = "alpha beta gamma epsilon varepsilon zeta eta theta kappa lambda mu nu xi rho sigma tau"
 _GREEK += " phi varphi chi psi omega ell"
-_FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan det min max gcd"
+_FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan det tr min max gcd"
 _SIMPLE = {
     **_table("REL", {"=": "=", "<": r"< \lt", ">": r"> \gt", "!=": r"\ne \neq != ≠"}),
     **_table("REL", {"<=": r"\le \leq \leqslant <= ≤", ">=": r"\ge \geq \geqslant >= ≥"}),
@@ -49,7 +49,10 @@ _SIMPLE = {
     **_table("GAP", {"wide": r"\quad \qquad"}),
     **_table("STOP", {".": r". ; ? => ==> -> <=> := =: == ⇒ → ⇔ \to \therefore \because \iff"}),
     **_table("STOP", {".": r"\implies \Rightarrow \Longrightarrow \rightarrow \longrightarrow"}),
-    **_table("STOP", {".": r"\Leftrightarrow \Longleftrightarrow \qed \square \checkmark"}),
+    **_table(
+        "STOP",
+        {".": r"\Leftrightarrow \Longleftrightarrow \gets \leftarrow \qed \square \checkmark"},
+    ),
 }
 _TYPOGRAPHY = r"""\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl
 \Biggr \, \! \: \displaystyle \textstyle \scriptstyle \nonumber \notag \qedhere \small \large
@@ -156,6 +159,8 @@ class _Reader:
         if mark == "_" and kind == "NAME":
             name = f"{text}_{self._words()}"
             self.tokens[-1] = self.tokens[-1]._replace(text=name, end=self._reached())
+        elif mark == "_" and (kind, text) == ("BAR", "norm") and self._next() == "2":
+            self.stack.pop()  # the Euclidean norm, which is the one meant anyway
         elif mark == "_":
             self._emit(*(("BASE", "_") if text == "log" else ("UNKNOWN", "a subscript")))
         else:

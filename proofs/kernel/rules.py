@@ -44,7 +44,8 @@ class Relation:
     term: Term
 
     def __post_init__(self) -> None:
-        require(self.sign in ("=", ">=", ">") and type(self.term) is Term, "that is no relation")
+        require(type(self.sign) is str and type(self.term) is Term, "that is no relation")
+        require(self.sign in ("=", ">=", ">"), f"{self.sign!r} is no sign")
         require(self.sign != ">" or self.term.shape == SCALAR, "only a 1x1 term can be positive")
 
 

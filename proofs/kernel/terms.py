@@ -36,6 +36,11 @@ class Symbol:
     shape: Shape
     argument: "Term | None" = None
 
+    def __post_init__(self) -> None:
+        require(type(self.kind) is type(self.name) is str, "a symbol's kind and name are strings")
+        require(type(self.shape) is tuple and _shape(*self.shape), "a shape is two dimensions")
+        require(self.kind != "symmetric variable" or len(set(self.shape)) == 1, "it is not square")
+
 
 Letter = tuple[Symbol, bool]  # a symbol, and whether it is transposed
 Word = tuple[Letter, ...]  # the empty word is the identity

@@ -50,6 +50,9 @@ EXACT = [
     (r"\left[\begin{array}{cc} 1 & 2 \end{array}\right] \cdot 2 = (2, 4)", "4", "5"),
     (r"\frac17 (1, 6) + (0, 1) = (1/7, 13/7)", "13", "12"),
     (r"(1, 2) \cdot (3, 4) + \|(3, 4)\| = 16", "16", "15"),
+    (rf"\operatorname{{tr}} {A} + \langle (1, 3), (2, 5) \rangle + \|(6, 8)\|_2 = 32", "32", "33"),
+    (r"(1, 0, 2) \times (0, 1, 3) = (-2, -3, 1)", "-3", "3"),
+    (r"w \leftarrow 2 - 3 \times 6 = -16", "16", "6"),
     (r"\frac23 < \frac34", "<", ">"),
     (r"\sqrt2 + \sqrt3 \geq \pi", r"\geq", r"\le"),
     (r"\sqrt{4} \le 2", r"\le", "<"),
@@ -147,6 +150,7 @@ def test_verdicts(formula, expected):
         *("Work modulo 7.\n\nThen $5 + 4 = 2$.", "In $F_2$, $1 + 1 = 0$.", "Coded as 18-24 = 1"),
         *(r"$\pi = 10 - 7$", "10<sup>2</sup> + 5 = 105", "100 - 150 = (50)", "$3 + 9 = 12!$"),
         *(r"$\frac{\cancel{6}^2}{\cancel{3}} = 2$", "1.000 + 500 = 1.500", "1/2 / 1/4 = 2"),
+        *(r"$(2 \times 3)(3 \times 4) = (2 \times 4)$", "12 million - 7 million = 6 million"),
         *("2 + 2 = 4 000", "2 + 2 = 4k", "x + 5 = 5", r"$0.999\ldots < 1$"),
         *(
             r"$3 \text{ m} = 3 \text{ ms}$",

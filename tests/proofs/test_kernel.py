@@ -1,7 +1,7 @@
 """The kernel's soundness: all that it accepts is true of rational matrices."""
 
 import random
-from collections import Counter
+from collections import Counter, UserString
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -158,6 +158,8 @@ HAS_ROOT = assume(for_all([s], [], exists(t, above(t, s))))
         lambda: (v.T * w).substitute({name_of(v): s, name_of(w): s}),
         lambda: rules.positive(Fraction(1, np.int64(3))),
         lambda: Fraction(1, np.int64(3)) * rules.positive(1),
+        lambda: Relation(np.array(">="), s),
+        lambda: variable(UserString("u")),
         lambda: A + G,
         lambda: A + 1,
         lambda: G * G,
