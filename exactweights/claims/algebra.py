@@ -11,7 +11,7 @@ from flint import fmpq
 from exactweights.claims import numeric
 from exactweights.claims.finding import Outcome
 from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, names, node, walk
-from exactweights.exact.intervals import ranges
+from exactweights.exact.intervals import overlap, ranges
 from exactweights.exact.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
@@ -33,9 +33,7 @@ def judge(
         a.shape != b.shape and not (a.is_tuple or b.is_tuple)
     ):
         raise UnreadableError("the two sides have different shapes")
-    pairs = zip(a.entries(), b.entries(), strict=True)
-    agree = all(x[0] <= y[1] and y[0] <= x[1] for x, y in pairs)
-    if agree:
+    if all(map(overlap, a.entries(), b.entries())):
         from exactweights.exact.identity import differences
 
         if any(differences(left, right, "", variables)):

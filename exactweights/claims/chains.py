@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from exactweights.exact.grammar import Tree, parse
 from exactweights.exact.macros import UnreadableError
-from exactweights.exact.tokens import Token
+from exactweights.exact.tokens import OPERATORS, Token
 
 _CONNECTIVE = re.compile(
     r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",
@@ -16,7 +16,6 @@ _CHANGES_THE_VALUE = re.compile(
     r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
     re.IGNORECASE,
 )
-_OPERATORS = ("ADD", "MUL", "POWER")
 _OPENS, _CLOSES = ("OPEN", "BEGIN"), ("CLOSE", "END")
 
 
@@ -131,19 +130,19 @@ def _split(rows: list[list[Atom]]) -> Iterator[Chain]:
         heads = [atom[0] for atom in row if atom[0].kind not in ("GAP", "DOUBT", "TAB")]
         side = resumable.sides[-1]
         unfinished = (resumable.relations and not side.tokens) or (
-            side.tokens and side.tokens[-1].kind in _OPERATORS
+            side.tokens and side.tokens[-1].kind in OPERATORS
         )
         leading = heads[0] if heads else row[0][0]
         own_relation = any(head.kind == "REL" for head in heads)
         if (
             unfinished
             or leading.kind == "REL"
-            or (leading.kind in _OPERATORS and not (leading.text == "-" and own_relation))
+            or (leading.kind in OPERATORS and not (leading.text == "-" and own_relation))
         ):
             chain = resumable
-            if side.tokens and side.tokens[-1][:2] == leading[:2] and leading.kind in _OPERATORS:
+            if side.tokens and side.tokens[-1][:2] == leading[:2] and leading.kind in OPERATORS:
                 side.doubt = "a sign is repeated at the start of a line"
-            elif own_relation and row[0][0].kind in _OPERATORS and not unfinished:
+            elif own_relation and row[0][0].kind in OPERATORS and not unfinished:
                 side.doubt = "a line that starts with a sign may be an equation of its own"
         else:
             unclear = leading.text == "-" and row[0][0].kind == "TAB"
@@ -206,7 +205,7 @@ def _ends_chain(token: Token, side: Side, after: Token | None, beside: list[Atom
         return "" if _CONNECTIVE.fullmatch(token.text) else None
     if token.kind not in ("GAP", "TAB") or not side.tokens or after is None:
         return None
-    if side.tokens[-1].kind in _OPERATORS or after.kind == "REL":
+    if side.tokens[-1].kind in OPERATORS or after.kind == "REL":
         return (
             "" if token.kind == beside[0][0].kind == "TAB" else None
         )  # two tabs start a new column
@@ -217,6 +216,6 @@ def _ends_chain(token: Token, side: Side, after: Token | None, beside: list[Atom
             "CLOSE",
         )
         return "a bracket after a space may be a factor or a remark" if is_remark else None
-    if after.kind in _OPERATORS or token.text == "wide-doubt":
+    if after.kind in OPERATORS or token.text == "wide-doubt":
         return "a gap stands where the expression may go on"
     return ""

@@ -11,7 +11,7 @@ from flint import fmpq
 from exactweights.claims import numeric, wording
 from exactweights.claims.finding import Outcome
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
-from exactweights.exact.definite import Proof, decide
+from exactweights.exact.definite import prove
 from exactweights.exact.display import brief
 from exactweights.exact.evaluate import Array
 from exactweights.exact.grammar import Tree, literal, names, node
@@ -87,8 +87,7 @@ class Declared:
             strict, said = wording.definiteness(text)
             if self.refusal:
                 return _truth(not said, str(self.refusal).partition(". ")[0] + ".")
-            proof = decide(self.moments.matrix.ints)
-            assert isinstance(proof, Proof)
+            proof = self.moments.proof or prove(self.moments.matrix.ints)
             kind = "positive definite" if proof.definite else "positive semidefinite, and singular"
             return _truth(said == (proof.definite or not strict), f"M is {kind}.")
         if self.refusal:

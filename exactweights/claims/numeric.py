@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from flint import fmpq
 
@@ -11,7 +12,7 @@ from exactweights.errors import listing
 from exactweights.exact.display import decimal, is_small
 from exactweights.exact.evaluate import Array
 from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
-from exactweights.exact.intervals import Range, ranges
+from exactweights.exact.intervals import Range, overlap, ranges
 from exactweights.exact.macros import UnreadableError
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
@@ -152,7 +153,7 @@ class _Link:
             return self._order()
         if all(a[0] == a[1] == b[0] == b[1] for a, b in self.pairs):
             return Outcome("exact")
-        if all(_overlap(a, b) for a, b in self.pairs):
+        if all(overlap(a, b) for a, b in self.pairs):
             if self._provably_equal():
                 return Outcome("exact")
             return Outcome("unchecked", "the sides agree to 100 digits, but that is no proof")
@@ -184,20 +185,19 @@ class _Link:
         if len(self.pairs) > 1:
             raise UnreadableError("it orders matrices or tuples")
         ((a, b),) = self.pairs
-        if _overlap(a, b) and not a[0] == a[1] == b[0] == b[1]:
+        if overlap(a, b) and not a[0] == a[1] == b[0] == b[1]:
             if not self._provably_equal():
                 raise UnreadableError("the sides are too close to order")
             a = b
         if ORDERS[self.relation](a[0], b[0]):
             return Outcome("exact")
-        if self.relation != "!=" and self._decimals() and self._drifts(0, (None, None)):
+        if self.relation != "!=" and self._decimals and self._drifts(0, (None, None)):
             return Outcome("drift", self._values() + " Rounded inputs could explain that.")
         return Outcome("wrong", self._values())
 
     def _targets(self, k: int) -> tuple[Printed | None, Printed | None]:
         """Entry k's printed number, if it may be the other side's value to fewer digits."""
-        forms = [printed(tree, self.reading) for tree in self.trees]
-        a, b = (form[k] if len(form) == len(self.pairs) else None for form in forms)
+        a, b = (form[k] if len(form) == len(self.pairs) else None for form in self._forms)
         if a and b:
             a, b = (a, None) if a.unit > b.unit and a.number.is_decimal else (None, b)
         return a and self._allowing(a, k, 1), b and self._allowing(b, k, 0)
@@ -213,7 +213,7 @@ class _Link:
         if self.relation == "~":
             return replace(coarse, may_round_up=coarse.unit == 1 and coarse.value > 1)
         whole = low == high and (low / target.unit).q == 1
-        inexact = low != high or bool(self._decimals())
+        inexact = low != high or bool(self._decimals)
         if target.unit > 1 or (not whole and len(digits) - zeros >= 2):
             return coarse
         quotient = _is_quotient(self.trees[other]) and target.value == low.floor() != 0
@@ -223,6 +223,11 @@ class _Link:
             else None
         )
 
+    @cached_property
+    def _forms(self) -> list[list[Printed | None]]:
+        return [printed(tree, self.reading) for tree in self.trees]
+
+    @cached_property
     def _decimals(self) -> list[Number]:
         parts = (part for tree in self.trees for part in walk(tree))
         found = {x.text: x for x in parts if isinstance(x, Number) and x.is_decimal}
@@ -230,7 +235,7 @@ class _Link:
 
     def _drifts(self, k: int, targets: tuple[Printed | None, Printed | None]) -> bool:
         """Whether moving each decimal input by up to half a unit can close the gap in entry k."""
-        decimals = self._decimals()
+        decimals = self._decimals
         if (
             len(decimals) * sum(1 for tree in self.trees for _ in walk(tree)) * len(self.pairs)
             > MAX_DRIFT_WORK
@@ -274,10 +279,6 @@ def _is_quotient(tree: Tree) -> bool:
     return len(parts) == 3 and (is_op(tree, "fraction") or "/" in tree[1])  # type: ignore[operator]
 
 
-def _overlap(a: Range, b: Range) -> bool:
-    return a[0] <= b[1] and b[0] <= a[1]
-
-
 def _rounds(pair: tuple[Range, Range], targets: tuple[Printed | None, Printed | None]) -> bool:
     a, b = (
         value
@@ -287,7 +288,7 @@ def _rounds(pair: tuple[Range, Range], targets: tuple[Printed | None, Printed | 
         else target.rounding()
         for value, target in zip(pair, targets, strict=True)
     )
-    return _overlap(a, b)
+    return overlap(a, b)
 
 
 def show(value: Array) -> str:

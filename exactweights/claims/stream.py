@@ -10,7 +10,7 @@ from heapq import merge
 from typing import NamedTuple
 
 from exactweights.exact.macros import Macro, UnreadableError
-from exactweights.exact.tokens import Token, tokenise
+from exactweights.exact.tokens import OPERATORS, Token, tokenise
 from exactweights.formats.documents import MATHS, Document
 
 _SIGN = "-+*/^=<>≈≤≥≠÷·⋅\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}"
@@ -52,7 +52,6 @@ _APPROXIMATELY = re.compile(
     r"(?:approximately|approx\.?|about|roughly)(?: equal to)?[\s~]*"
 )
 _PLAINLY_ENDS = re.compile(r"\s*(?:[.,;:)]|\n\s*\n|\Z)")
-_OPERATORS = ("ADD", "MUL", "POWER")
 
 
 class _Run(NamedTuple):
@@ -171,7 +170,7 @@ def _edge_before(text: str, tokens: list[Token]) -> list[Token]:
     touches = not space and word.strip("$€£\\~*")
     labels = "\n" not in space and _LABEL_WORDS.fullmatch(word)
     wrapped = first.kind == "NUMBER" and space == "\n" and re.search(r"\d[.,]$", word)  # 26.|86
-    dangling = first.kind in _OPERATORS and not signed
+    dangling = first.kind in OPERATORS and not signed
     if touches or labels or wrapped or dangling or _follows_an_operator_word(text, first.start):
         return [doubt("it may go on from the words before it", first.start)]
     return []
@@ -196,8 +195,8 @@ def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
         lone_sign = any([t.kind for t in run.tokens] == ["MUL"] for run in (left, right))
         if "REL" in (last.kind, first.kind) or first.text == "percent" or lone_sign:
             return []
-        if last.kind in _OPERATORS or (
-            first.kind in _OPERATORS and (not displays or first.text != "-")
+        if last.kind in OPERATORS or (
+            first.kind in OPERATORS and (not displays or first.text != "-")
         ):
             return [doubt("it is pieced together from several formulas", at)]
         whole = all(any(t.kind == "REL" for t in run.tokens) for run in (left, right))

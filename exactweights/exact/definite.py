@@ -69,6 +69,13 @@ def decide(ints: Integers) -> Proof | Witness:
     return outcome
 
 
+def prove(ints: Integers) -> Proof:
+    """The proof for a matrix that is positive semidefinite by construction."""
+    outcome = decide(ints)
+    assert isinstance(outcome, Proof), "the matrix is positive semidefinite by construction"
+    return outcome
+
+
 def _by_elimination(ints: Integers) -> Proof | Witness:
     """Bareiss elimination on [A | I]. The right half becomes T', and the left half T'A."""
     size = len(ints)

@@ -83,6 +83,10 @@ def bounds(value: Scalar) -> Range:
     return low, high
 
 
+def overlap(a: Range, b: Range) -> bool:
+    return a[0] <= b[1] and b[0] <= a[1]
+
+
 def ranges(tree: Tree, reading: str = "", values: Mapping[str, fmpq] | None = None) -> Array:
     """Bounds on each entry of the value, which are equal where it is rational."""
     try:

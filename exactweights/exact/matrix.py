@@ -57,6 +57,12 @@ def dot(left: Vector, right: Vector) -> fmpq:
     return (fmpq_mat(1, len(left), left) * fmpq_mat(len(right), 1, right))[0, 0]
 
 
+def normalised(shares: Vector) -> Vector:
+    """The vector scaled to sum to one."""
+    total = sum(shares, ZERO)
+    return [x / total for x in shares]
+
+
 def primitive(ints: Sequence[int]) -> list[int]:
     """The smallest integer vector of the same direction."""
     common = math.gcd(*ints) or 1

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from exactweights.exact.macros import Macro, Piece, UnreadableError, argument, expand, pieces
 
 MAX_DEPTH = 100  # of braces; this keeps the reading of nested arguments linear
+OPERATORS = ("ADD", "MUL", "POWER")  # the kinds of token that need something after them
 
 
 class Token(NamedTuple):

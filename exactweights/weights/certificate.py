@@ -7,8 +7,8 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from exactweights.errors import quote
-from exactweights.exact.definite import Proof, decide
-from exactweights.exact.matrix import Integers, block, times
+from exactweights.exact.definite import Proof, prove
+from exactweights.exact.matrix import block, times
 from exactweights.progress import announce
 from exactweights.verify import VERSION, InvalidCertificateError, number
 from exactweights.weights.bounds import Bounds
@@ -61,7 +61,7 @@ def require_about(certificate: dict[str, Any], moments: Moments, bounds: Bounds)
 def certify(moments: Moments, optimum: Optimum) -> dict[str, Any]:
     announce("writing the certificate")
     program, denominator = optimum.program, moments.matrix.denominator
-    proof = moments.proof or _proof(moments.matrix.ints)
+    proof = moments.proof or prove(moments.matrix.ints)
     return {
         "version": VERSION,
         **_statement(moments, program.bounds),
@@ -86,13 +86,7 @@ def _ties(optimum: Optimum, denominator: int) -> dict[str, Any]:
     stiff = stiffness(optimum.program, optimum.loose)
     forces = times(stiff, [optimum.separator[i] for i in optimum.loose])
     movable = [k for k, force in enumerate(forces) if not force]
-    return ties | {"definite": _evidence(_proof(block(stiff, movable)), denominator)}
-
-
-def _proof(ints: Integers) -> Proof:
-    outcome = decide(ints)
-    assert isinstance(outcome, Proof), "the matrix is positive semidefinite by construction"
-    return outcome
+    return ties | {"definite": _evidence(prove(block(stiff, movable)), denominator)}
 
 
 def _evidence(proof: Proof, denominator: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from exactweights.exact import linear
-from exactweights.exact.matrix import ZERO, Matrix, Vector, from_flint, times, to_flint
+from exactweights.exact.matrix import ZERO, Matrix, Vector, from_flint, normalised, times, to_flint
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
 from exactweights.weights.optimum import sum_to_one
@@ -52,20 +52,15 @@ def mistakes(moments: Moments, bounds: Bounds) -> Iterator[Mistake]:
             "Setting negative weights to zero and rescaling need not give the optimum: solve "
             "again without those members.",
             M,
-            _normalised([max(x, ZERO) for x in free]),
+            normalised([max(x, ZERO) for x in free]),
         )
     if linear.null_space(M.ints, most=1) and sum(shares := _pseudo_inverse_of_ones(M), ZERO):
         yield Mistake(
             "used the pseudo-inverse",
             "For singular M, the pseudo-inverse ignores the null space, where the risk is zero.",
             M,
-            _normalised(shares),
+            normalised(shares),
         )
-
-
-def _normalised(shares: Vector) -> Vector:
-    total = sum(shares, ZERO)
-    return [x / total for x in shares]
 
 
 def _pseudo_inverse_of_ones(M: Matrix) -> Vector:

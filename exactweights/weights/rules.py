@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.errors import listing
 from exactweights.exact.display import brief, sympy_column, sympy_number
-from exactweights.exact.matrix import ONE, ZERO, Vector
+from exactweights.exact.matrix import ONE, ZERO, Vector, normalised
 from exactweights.exact.sheet import Sheet
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
@@ -153,8 +153,7 @@ def _inverse_variance(moments: Moments) -> tuple[Vector, list[str]]:
     variances = moments.covariance.diagonal()
     riskless = [name for name, v in zip(moments.members.names, variances, strict=True) if not v]
     shares = [ZERO if v else ONE for v in variances] if riskless else [1 / v for v in variances]
-    total = sum(shares, ZERO)
     notes = (
         [f"Members of zero variance share all the weight: {listing(riskless)}."] if riskless else []
     )
-    return [share / total for share in shares], notes
+    return normalised(shares), notes
