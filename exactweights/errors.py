@@ -1,6 +1,7 @@
 """The errors that users see. Each message names the offending value and the remedy."""
 
 from fractions import Fraction
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -17,6 +18,15 @@ class NotPositiveSemidefiniteError(InputError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def require(module: str, extra: str) -> None:
+    """Refuse a job that needs an optional library, unless that is installed."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"this needs {module}, which is not installed; in the clone of exactweights, run: "
+            f'pip install ".[{extra}]"'
+        )
 
 
 def quote(value: object) -> str:

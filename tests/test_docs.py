@@ -1,13 +1,19 @@
 """The examples in the manual print what the manual shows."""
 
 import doctest
+import inspect
+import os
 import re
 import shutil
+import subprocess
+import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import exactweights as ew
+from tests.oracle import optimum
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -46,3 +52,31 @@ def test_the_table_of_verdicts():
     assert len(rows) == 5
     for verdict, example in rows:
         assert [f.verdict for f in ew.check_text(f"${example}$").findings] == [verdict]
+
+
+def block(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
+def test_the_pytest_example(tmp_path):
+    library = "from tests.oracle import optimum\n" + inspect.getsource(solve)
+    (tmp_path / "mylibrary.py").write_text(f"from fractions import Fraction\n{library}")
+    text = block("audit.md", "python").replace("each_case(", 'each_case(only="*-n3", ')
+    (tmp_path / "test_it.py").write_text(text.replace("problems()", "problems(max_size=3)"))
+    command = [sys.executable, "-m", "pytest", "-q", "--hypothesis-seed=0", str(tmp_path)]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    assert subprocess.run(command, cwd=tmp_path, env=env).returncode == 0
+
+
+def solve(M, lower, upper=float("inf")):
+    sides = (side if hasattr(side, "shape") else [side] * len(M) for side in (lower, upper))
+    exact = ([Fraction(x) if abs(x) < 1e9 else None for x in side] for side in sides)
+    return optimum(M.tolist(), *exact)[0]
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with jsonlite")
+def test_the_r_example(run):
+    run("vectors --only textbook --only size -o vectors.json", {"s.R": block("audit.md", "r")})
+    subprocess.run(["Rscript", "s.R"], check=True)
+    assert run("audit --results answers.json --only textbook --only size").exit_code == 0

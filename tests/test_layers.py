@@ -14,6 +14,8 @@ LEVELS = {
     "weights": 2,
     "formats": 3,
     "claims": 4,
+    "audit": 4,
+    "testing": 5,
     "cli": 5,
 }
 

@@ -157,7 +157,7 @@ def test_keys_must_be_exactly_those_of_the_version():
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob("stored/*.json")), ids=lambda p: p.stem
+    "path", sorted(Path(__file__).parent.glob("stored/certificates/*.json")), ids=lambda p: p.stem
 )
 def test_stored_certificates_stay_valid(path):
     assert accepts(json.loads(path.read_text()))

@@ -4,9 +4,11 @@ import gc
 
 import click
 
+from exactweights.cli.audit import audit
 from exactweights.cli.check import check
 from exactweights.cli.compare import compare
 from exactweights.cli.solve import solve
+from exactweights.cli.vectors import vectors
 from exactweights.cli.verify import verify
 
 
@@ -15,11 +17,12 @@ from exactweights.cli.verify import verify
 def main() -> None:
     """Exact optimal ensemble weights: minimise w'Mw over weights that sum to one, with a proof.
 
-    Exit status: 0 fine, 1 a finding (a wrong claim, an invalid certificate), 2 bad input or usage.
+    Exit status: 0 fine; 1 a finding (a wrong claim, a failed audit, an invalid certificate); 2 bad
+    input or usage.
     """
     # Our work makes many small objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(100_000)
 
 
-for command in (solve, compare, verify, check):
+for command in (solve, compare, verify, check, audit, vectors):
     main.add_command(command)

@@ -1,11 +1,14 @@
-"""The options that say how to read a problem, shared by every command that takes one."""
+"""The options that several commands share."""
 
 import csv
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -31,7 +34,31 @@ def _items(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
     return tuple(item.strip() for item in items)
 
 
-_OPTIONS = [
+def one_or_each(bound: tuple[str, ...] | None) -> str | tuple[str, ...] | None:
+    return bound[0] if bound and len(bound) == 1 else bound
+
+
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+bound_options = _together(
+    click.option("--nonnegative", is_flag=True, help="Allow no negative weight."),
+    click.option(
+        "--lower",
+        metavar="X",
+        callback=_items,
+        help="Least weight: one number, or one for each member (0,0.1,-inf).",
+    ),
+    click.option(
+        "--upper",
+        metavar="X",
+        callback=_items,
+        help="Greatest weight: one number, or one for each member (1/2,1,inf).",
+    ),
+)
+
+problem_options = _together(
     click.option(
         "--as",
         "kind",
@@ -51,28 +78,27 @@ _OPTIONS = [
         type=click.Choice(["point", "comma"], case_sensitive=False),
         help="A table's decimal mark, where that is unclear.",
     ),
-    click.option("--nonnegative", is_flag=True, help="Allow no negative weight."),
-    click.option(
-        "--lower",
-        metavar="X",
-        callback=_items,
-        help="Least weight: one number, or one for each member (0,0.1,-inf).",
-    ),
-    click.option(
-        "--upper",
-        metavar="X",
-        callback=_items,
-        help="Greatest weight: one number, or one for each member (1/2,1,inf).",
-    ),
+    bound_options,
     click.option(
         "--ridge",
         metavar="X|auto",
         help="Solve M + XI. auto is the least power of ten that makes it positive semidefinite.",
     ),
-]
+)
 
-
-def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+case_options = _together(
+    click.option(
+        "--only",
+        metavar="PATTERN",
+        multiple=True,
+        help="Just this family, case, or pattern such as '*-n2'. May be repeated.",
+    ),
+    click.option(
+        "--case",
+        "own",
+        type=PATH,
+        multiple=True,
+        help="Add a matrix or problem file, or a folder of them, as the family 'own'. May be "
+        "repeated.",
+    ),
+)

@@ -4,19 +4,20 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, Protocol
 
 import click
 
+from exactweights.cli.options import Decorator
 from exactweights.errors import InputError, NotPositiveSemidefiniteError
 from exactweights.progress import logger
 
 PATIENCE = 2.0  # seconds between progress lines where stderr is not a terminal
 
-format_option: Callable[[Callable[..., Any]], Callable[..., Any]] = click.option(
+format_option: Decorator = click.option(
     "--format",
     "style",
     type=click.Choice(["text", "json"], case_sensitive=False),

@@ -28,8 +28,7 @@ def solve(
     from exactweights.weights import solution
 
     with working(style):
-        if certificate:
-            files.check_output(certificate, [file])
+        files.check_outputs([certificate], [file])
         result = solution.solve(*source.load(file, source.Options(**options)))
         if certificate:
             # One line for each key: readable at the top, and not swollen by indentation.

@@ -1,6 +1,7 @@
 """Rational matrices as integers over one denominator, and vectors as lists of FLINT rationals."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,19 @@ Integers = NDArray[Any]
 Vector = Sequence[fmpq]
 
 ZERO, ONE = fmpq(0), fmpq(1)
+
+
+def from_double(value: float) -> fmpq:
+    """The double's own binary value."""
+    return fmpq(*value.as_integer_ratio())
+
+
+def to_double(value: fmpq) -> float:
+    """The nearest finite double."""
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return sys.float_info.max * (1 if value > 0 else -1)
 
 
 def to_flint(ints: Integers) -> fmpz_mat:

@@ -25,6 +25,7 @@ class Sheet:
     tables: Sequence[Mapping[str, Sequence[Cell]]]  # each maps its headings to its columns
     sentences: Sequence[str]
     narrow: Collection[str] = ()  # columns with room for a fraction or a decimal, but not both
+    whole_in_json: bool = True
 
     def text(self) -> str:
         blocks = []
@@ -32,9 +33,8 @@ class Sheet:
             columns = [_pad([name, *self._cells(name, cells)]) for name, cells in _used(table)]
             blocks.append("\n".join("   ".join(row).rstrip() for row in zip(*columns, strict=True)))
         sentences = list(self.sentences)
-        if not all(
-            is_small(x) for t in self.tables for c in t.values() for x in c if isinstance(x, fmpq)
-        ):
+        numbers = (x for t in self.tables for c in t.values() for x in c if isinstance(x, fmpq))
+        if self.whole_in_json and not all(map(is_small, numbers)):
             sentences.append(
                 "Long fractions are shown rounded (~). The JSON output has them whole."
             )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,15 +45,26 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def check_output(path: Path, inputs: Iterable[Path]) -> None:
+def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path]) -> None:
     """Refuse, before any long work, an output path that cannot or must not be written."""
-    if os.path.exists(path):
-        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
-            raise InputError(f"{path} is an input file; choose another path to write to")
-        if not path.is_file():
-            raise InputError(f"{path} is not a regular file; give the path of a file to write")
-    elif not os.path.isdir(path.parent):
-        raise InputError(f"there is no folder {path.parent} to write {path.name} in; create it")
+    taken = set()
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in taken:
+            raise InputError(f"{path} is given for two outputs; give each a path of its own")
+        taken.add(os.path.realpath(path))
+        if os.path.exists(path):
+            if any(os.path.exists(source) and path.samefile(source) for source in inputs):
+                raise InputError(f"{path} is an input file; choose another path to write to")
+            if not path.is_file():
+                raise InputError(f"{path} is not a regular file; give the path of a file to write")
+        elif not os.path.isdir(path.parent):
+            raise InputError(f"there is no folder {path.parent} to write {path.name} in; create it")
+
+
+def check_ours(path: Path | None, mark: str) -> None:
+    """Refuse to replace a file that lacks the mark of an earlier output: it may be source code."""
+    if path and os.path.isfile(path) and mark.encode() not in (read_bytes(path) or mark.encode()):
+        raise InputError(f"{path} exists and was not written by this command; choose another path")
 
 
 def write_text(path: Path, text: str) -> None:

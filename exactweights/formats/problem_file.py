@@ -38,7 +38,7 @@ def load(text: str, language: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError("the lists are nested too deeply; a matrix is a list of rows") from None
     if not isinstance(data, dict):
-        raise InputError('a problem is a JSON object, such as {"second_moment": [[1, 0], [0, 4]]}')
+        raise InputError('the JSON must be an object, as in {"key": ...}')
     return data
 
 

@@ -14,6 +14,7 @@ from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import Members, default_names
 from exactweights.weights.moments import Moments
 
+SUFFIXES = (".csv", ".json", ".toml", ".tsv")
 _NUMERIC = "the columns of numbers"
 
 

@@ -35,6 +35,16 @@ class Bounds:
     def take(self, members: Sequence[int]) -> "Bounds":
         return Bounds(tuple(self.lower[i] for i in members), tuple(self.upper[i] for i in members))
 
+    def seen_from(self, origin: Vector) -> "Bounds":
+        """The bounds on x - origin."""
+        lower, upper = (
+            tuple(
+                None if limit is None else limit - x for limit, x in zip(side, origin, strict=True)
+            )
+            for side in (self.lower, self.upper)
+        )
+        return Bounds(lower, upper)
+
     def clip(self, i: int, value: fmpq) -> fmpq:
         lower, upper = self.lower[i], self.upper[i]
         if lower is not None and value < lower:

@@ -10,7 +10,7 @@ from flint import fmpq
 from exactweights.errors import InputError, NotPositiveSemidefiniteError
 from exactweights.exact.definite import Proof, Witness, decide, simplest_witness
 from exactweights.exact.display import brief
-from exactweights.exact.matrix import ZERO, Matrix, dot
+from exactweights.exact.matrix import ZERO, Matrix, dot, from_double
 from exactweights.exact.numbers import Floats, to_rational
 from exactweights.exact.tables import Table, as_column, as_table
 from exactweights.progress import announce
@@ -38,7 +38,7 @@ def unit_diagonal(table: Table, matrix: Matrix, level: float) -> list[str]:
     """Check a correlation matrix's diagonal, and return any note on it."""
     diagonal = matrix.diagonal()
     for i, entry in enumerate(diagonal):
-        if abs(entry - 1) > fmpq(*level.as_integer_ratio()):
+        if abs(entry - 1) > from_double(level):
             raise not_unit(table, i, brief(entry))
     if all(entry == 1 for entry in diagonal):
         return []
@@ -131,7 +131,7 @@ def _power_of_ten_from(value: fmpq) -> fmpq:
 def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> InputError:
     remedy = f"Check the entries that v picks out, or solve a nearby problem: add {_RIDGE}."
     if level:
-        allowance = fmpq(*level.as_integer_ratio()) * len(matrix)
+        allowance = from_double(level) * len(matrix)
         outcome = decide(
             (matrix + Matrix.diagonal_of([allowance * abs(x) for x in matrix.diagonal()])).ints
         )

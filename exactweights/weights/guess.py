@@ -6,7 +6,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exactweights.exact.matrix import Integers, Vector, fixed_point, halved_exponents
+from exactweights.exact.matrix import Integers, Vector, fixed_point, from_double, halved_exponents
 from exactweights.weights.bounds import Bounds, Limits
 
 Reals = NDArray[np.float64]
@@ -41,7 +41,7 @@ def guess(
         at = (
             bounds.lower[i] if value <= lower[i] else bounds.upper[i] if value >= upper[i] else None
         )
-        point.append(bounds.clip(i, fmpq(*value.as_integer_ratio())) if at is None else at)
+        point.append(bounds.clip(i, from_double(value)) if at is None else at)
     return point, np.flatnonzero(free).tolist()
 
 

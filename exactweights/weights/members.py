@@ -113,7 +113,7 @@ class Members:
         """Bounds that leave room for weights that sum to one."""
         if not isinstance(nonnegative, bool | np.bool_):
             raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
-        low, high = self._limits(lower, "lower", "-"), self._limits(upper, "upper", "+")
+        low, high = self.limits(lower, "lower", "-"), self.limits(upper, "upper", "+")
         if nonnegative:
             low = tuple(ZERO if x is None else max(x, ZERO) for x in low)
         for name, a, b in zip(self.names, low, high, strict=True):
@@ -131,7 +131,8 @@ class Members:
                 )
         return Bounds(low, high)
 
-    def _limits(self, data: Any, name: str, sign: str) -> Limits:
+    def limits(self, data: Any, name: str, sign: str) -> Limits:
+        """One side of the bounds, which is open where it has the infinity of that sign."""
         if not is_collection(data):
             return (self._limit(data, name, sign),) * len(self)
         table = self.column(data, name, partial=True)

@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq
 
-from exactweights.exact.matrix import ONE, ZERO, Matrix, dot, fixed_point, halved_exponents
+from exactweights.exact.matrix import (
+    ONE,
+    ZERO,
+    Matrix,
+    dot,
+    fixed_point,
+    from_double,
+    halved_exponents,
+)
 from exactweights.progress import announce
 from exactweights.weights.active_set import Program, minimise
 from exactweights.weights.bounds import Bounds
@@ -31,7 +39,7 @@ class Noise:
     @cached_property
     def floor(self) -> list[fmpq]:
         """The diagonal of N, where a risk v'Mv below v'Nv cannot be told from zero."""
-        level = fmpq(*self.level.as_integer_ratio()) ** (2 if self.from_data else 1)
+        level = from_double(self.level) ** (2 if self.from_data else 1)
         return [level * size for size in self.sizes.entries()]
 
 
@@ -70,7 +78,7 @@ def _movable(optimum: Optimum, noise: Noise) -> list[int]:
         return list(optimum.loose)
     sizes = noise.sizes.entries()
     spread = sum((_coarse(x) ** 2 * s for x, s in zip(optimum.point, sizes, strict=True)), ZERO)
-    limit = spread * fmpq(*noise.level.as_integer_ratio()) ** 2 * len(sizes)
+    limit = spread * from_double(noise.level) ** 2 * len(sizes)
     return [
         i
         for i, pressure in enumerate(optimum.pressures)

@@ -102,6 +102,21 @@ def optimise(program: Program, start: Vector) -> Optimum:
     return Optimum(program, point, first.prices, first.pressures, loose, separator, other)
 
 
+def nearest_minimiser(optimum: Optimum, target: Vector) -> Vector:
+    """The minimiser that is closest to `target`."""
+    point, loose = list(optimum.point), optimum.loose
+    if optimum.other is not None:
+        origin = [target[i] for i in loose]
+        offsets = _least_norm(
+            stiffness(optimum.program, loose),
+            optimum.program.bounds.take(loose).seen_from(origin),
+            [point[i] - target[i] for i in loose],
+        )
+        for i, offset in zip(loose, offsets.point, strict=True):
+            point[i] = target[i] + offset
+    return point
+
+
 def _flat_direction(stiff: Integers, bounds: Bounds, x: Vector) -> tuple[Vector | None, Vector]:
     """A flat direction that the bounds leave open at x, or else a separator that rules one out."""
     size = len(x)

@@ -57,7 +57,7 @@ def test_decimals_are_exact(run, name, form):
         ("p.toml", "covariance = 3", "not a matrix"),
         ("p.toml", "covariance = " + "[" * 5000, "nested too deeply"),
         ("p.json", "[" * 100_000, "nested too deeply"),
-        ("p.json", "[[1]]", "a problem is a JSON object"),
+        ("p.json", "[[1]]", "the JSON must be an object"),
         ("p.json", '{"covariance": [[1]], "covariance": [[2]]}', "given twice"),
         ("p.json", '{"covariance": [[1]], "nonnegative": "false"}', "true or false"),
         ("p.json", '{"covariance": [[true]]}', "is True"),
