@@ -41,7 +41,7 @@ _HOMES |= dict.fromkeys(("check", "check_always", "check_claims", "check_text"),
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("audit", "testing"):
+    if name in ("audit", "teaching", "testing"):
         return import_module(f"exactweights.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -15,6 +15,7 @@ LEVELS = {
     "formats": 3,
     "claims": 4,
     "audit": 4,
+    "teaching": 4,
     "testing": 5,
     "cli": 5,
 }

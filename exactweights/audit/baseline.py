@@ -1,6 +1,7 @@
 """Known results, so that a later audit fails only where a case has become worse."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,9 +40,12 @@ class Changes:
     absent: tuple[str, ...]  # in the baseline, but not run
 
 
-def text(results: Sequence[Result], terms: Terms) -> str:
-    cases = {r.name: {"verdict": r.verdict, "digits": r.digits} for r in results}
-    return stored.dumps("baseline", VERSION, {**terms.as_json(), "cases": cases})
+def save(path: Path, results: Sequence[Result], terms: Terms) -> None:
+    """A run of a few cases must not wipe out what is known of the others."""
+    known = read(path, terms) if os.path.exists(path) else {}
+    known |= {result.name: Known(result.verdict, result.digits) for result in results}
+    cases = {name: vars(entry) for name, entry in known.items()}
+    files.write(path, stored.dumps("baseline", VERSION, {**terms.as_json(), "cases": cases}))
 
 
 def read(path: Path, terms: Terms) -> dict[str, Known]:
@@ -51,7 +55,7 @@ def read(path: Path, terms: Terms) -> dict[str, Known]:
         if theirs != terms:
             raise InputError(
                 f"the baseline was made with {theirs}, but this audit has {terms}; repeat its "
-                "options, or save a new baseline"
+                "options, or use another file"
             )
         cases = stored.part(data, "cases", dict)
         return {name: _known(name, entry) for name, entry in cases.items()}

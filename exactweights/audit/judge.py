@@ -12,7 +12,7 @@ from exactweights.exact.display import decimal
 from exactweights.exact.matrix import ZERO, Vector, dot, from_double, to_double
 from exactweights.exact.sheet import Sheet
 from exactweights.weights.bounds import Bounds
-from exactweights.weights.mistakes import mistakes
+from exactweights.weights.mistakes import mistakes, shortcuts
 from exactweights.weights.optimum import nearest_minimiser, sum_to_one
 
 Verdict = Literal["correct", "inaccurate", "failed", "wrong"]
@@ -66,7 +66,7 @@ class Result:
             "condition": self.truth.condition,
             "digits": self.digits,
             "distance": found and found.distance,
-            "tolerance": found and found.tolerances.distance,
+            "tolerance": found and max(found.tolerances.distance, self.truth.promised),
             "infeasibility": found and to_double(found.infeasibility),
             "excess_risk": found and to_double(found.excess),
             "least_risk": to_double(self.truth.optimum.value),
@@ -101,14 +101,14 @@ class Result:
         if self.verdict != "wrong" or self.measures is None or size > MOST_SHOWN:
             return []
         bounds, matrix = truth.optimum.program.bounds, truth.moments.matrix
-        others = {
-            "ignored the bounds": Bounds.none(size),
-            "kept the weights nonnegative": Bounds.nonnegative(size),
-            "kept the weights between -1 and 1": Bounds((fmpq(-1),) * size, (fmpq(1),) * size),
-        }
-        suspects: list[tuple[str, Vector]] = [("stayed at equal weights", [fmpq(1, size)] * size)]
-        suspects += [(name, sum_to_one(matrix, box, False).point) for name, box in others.items()]
-        suspects += [(found.name, found.weights) for found in mistakes(truth.moments, bounds)]
+        unit_box = Bounds((fmpq(-1),) * size, (fmpq(1),) * size)
+        hidden = {"nonnegative": Bounds.nonnegative(size), "between -1 and 1": unit_box}
+        suspects = [
+            (f"kept the weights {kept}", sum_to_one(matrix, box, False).point)
+            for kept, box in hidden.items()
+        ]
+        known = (*mistakes(truth.moments, bounds), *shortcuts(truth.moments, truth.optimum))
+        suspects += [(found.name, found.weights) for found in known]
         names = dict.fromkeys(
             name
             for name, weights in suspects
@@ -127,13 +127,13 @@ def judge(truth: Truth, answer: Answer) -> Result:
     squared, length = dot(error, error), norm(nearest)
     infeasibility, breach = _infeasibility(truth, weights)
     risk, least = truth.moments.matrix.quadratic(weights), truth.optimum.value
-    allowed = truth.tolerances(length)
+    allowed = truth.tolerances(length, truth.condition_along(error, infeasibility))
     found = Measures(nearest, norm(error), infeasibility, risk - least, allowed)
 
     def result(verdict: Verdict, message: str = "") -> Result:
         return Result(verdict, message, truth, answer, found)
 
-    promised = truth.terms.rtol * truth.length
+    promised = truth.promised
     if squared <= from_double(promised) ** 2:
         return result("correct")
     if infeasibility > from_double(allowed.infeasibility):
@@ -142,6 +142,12 @@ def judge(truth: Truth, answer: Answer) -> Result:
         return result("wrong", _excess(risk, least))
     if squared <= from_double(allowed.distance) ** 2:
         return result("correct")
+    if not truth.judgeable:
+        return result(
+            "inaccurate",
+            f"No digit of the weights is right, though at a condition number of "
+            f"{truth.condition:g} no method in doubles can promise one.",
+        )
     excuse = f"a condition number of {truth.condition:g} excuses {allowed.distance:g}"
     return result(
         "inaccurate",

@@ -41,14 +41,16 @@ class Report:
         return not self.changes.worse if self.changes else self.smallest is None
 
     def save_baseline(self, path: str | Path) -> None:
-        files.write_text(Path(path), baseline.text(self.results, self._terms))
+        """An earlier baseline of the same terms keeps its other cases."""
+        baseline.save(Path(path), self.results, self._terms)
 
     def save_pytest(self, path: str | Path) -> None:
-        """Write the smallest failure as a test that needs only NumPy and the solver."""
+        """Write the smallest failure as a new test file that needs only NumPy and the solver."""
         if self.smallest is None or self._solver is None:
             raise InputError("a test needs a failure, and a solver that Python can call")
+        files.check_new(Path(path))
         text = reproduction.pytest_file(self.smallest, self._solver, Path(path).parent)
-        files.write_text(Path(path), text)
+        files.write(Path(path), text)
 
     def as_json(self) -> dict[str, Any]:
         smallest = self.smallest and self.smallest.as_json() | {
@@ -103,8 +105,8 @@ class Report:
             said.append(f"Skipped {self._skipped} cases whose size does not fit the bounds.")
         if beyond := [r.name for r in self.results if not r.truth.judgeable]:
             said.append(
-                f"Doubles cannot determine the weights of {listing(beyond, 3)}, so only the risk "
-                "and the constraints were tested there."
+                f"Doubles cannot determine the weights of {listing(beyond, 3)}, so one correct "
+                "digit is all that is asked there."
             )
         if warned := sum(r.verdict == "wrong" and bool(r.answer.warning) for r in self.results):
             said.append(f"The solver gave a warning with {warned} of its wrong answers.")

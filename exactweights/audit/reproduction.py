@@ -22,7 +22,7 @@ def pytest_file(failure: Result, solver: Solver, folder: Path) -> str:
     flat = "    error -= FLAT.T @ (FLAT @ error)  # any optimum will do\n" if truth.flat else ""
     hung = failure.answer.failure.startswith("hung")
     promise = (
-        f"    if max(distance, breach) <= {terms.rtol * truth.length:.2g}:\n"
+        f"    if max(distance, breach) <= {truth.promised:.2g}:\n"
         "        return  # as close as the solver promises\n"
     )
     call = "    w = np.asarray(solve(given), dtype=float).reshape(len(M))\n"

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pickle import PicklingError
+from threading import Thread
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +24,7 @@ PATIENCE = 10.0  # seconds for a case, until one has hung
 
 class Sandbox:
     def __init__(self, solver: Solver, timeout: float | None) -> None:
-        if timeout is not None and not 0 < timeout <= 86_400:
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= 86_400):
             raise InputError(f"the timeout is {quote(timeout)}; give seconds, up to a day")
         self._solver, self._timeout = solver, timeout
         self._pool: ProcessPoolExecutor | None = None
@@ -53,7 +54,7 @@ class Sandbox:
         return answer
 
     def _start(self) -> ProcessPoolExecutor:
-        pool = self._pool = ProcessPoolExecutor(1, initializer=_silence)
+        pool = self._pool = ProcessPoolExecutor(1, initializer=_settle_in)
         try:
             trouble = pool.submit(_load, self._solver.load).result(LOADING)
         except TimeoutError:
@@ -77,10 +78,18 @@ class Sandbox:
 _function: Function
 
 
-def _silence() -> None:
-    """What a solver prints, even from C, must not mix with the report."""
+def _settle_in() -> None:
+    # What a solver prints, even from C, must not mix with the report.
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A hung solver must not outlive an audit that was killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _load(load: Callable[[], Function]) -> str:

@@ -7,7 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from operator import attrgetter
 from pathlib import Path
@@ -101,19 +101,21 @@ def _module_source(module: str, name: str) -> str:
 
 
 def _file_source(path: Path, name: str, folder: Path) -> str:
-    place = Path(os.path.relpath(path, folder.resolve())).as_posix()
-    first, dot, rest = name.partition(".")
+    place = Path(os.path.relpath(path.parent, folder.resolve())).as_posix()
     return (
-        "import runpy\nimport sys\nfrom pathlib import Path\n\n"
-        f"SOURCE = Path(__file__).resolve().parent / {place!r}\n"
-        "sys.path.insert(0, str(SOURCE.parent))\n"
-        f"solve = runpy.run_path(str(SOURCE))[{first!r}]{dot}{rest}"
+        "import sys\nfrom importlib import import_module\nfrom pathlib import Path\n\n"
+        f"sys.path.insert(0, str(Path(__file__).resolve().parent / {place!r}))\n"
+        f"solve = import_module({path.stem!r}).{name}"
     )
 
 
 def _function_source(function: Function, folder: Path) -> str:
-    module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", "<>")
-    if module == "__main__" or "<" in name:
+    module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", "")
+    # A wrapper or a bound method bears the name of something else.
+    named: object = reduce(
+        lambda owner, part: getattr(owner, part, None), name.split("."), sys.modules.get(module)
+    )
+    if module == "__main__" or named is not function:
         raise InputError(
             f"a test file cannot import {quote(function)}; define the function at the top of a "
             'module, or audit it as "file.py:function"'

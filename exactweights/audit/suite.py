@@ -12,6 +12,7 @@ from exactweights.audit.case import Case
 from exactweights.audit.families import built_in
 from exactweights.audit.terms import Terms
 from exactweights.errors import InputError, listing, quote
+from exactweights.exact.tables import is_collection
 from exactweights.formats import files, source
 
 Patterns = str | Iterable[str] | None
@@ -32,7 +33,8 @@ def choose(terms: Terms, only: Patterns, own: Own) -> Suite:
         if count > 1:
             raise InputError(f"{count} cases are named {quote(name)}; rename one")
     wanted: set[str] = set()
-    for pattern in [only] if isinstance(only, str) else list(only or ["*"]):
+    patterns: Any = "*" if only is None else only
+    for pattern in map(str, (list(patterns) or ["*"]) if is_collection(patterns) else [patterns]):
         found = {case.name for case in everything if _matches(case, pattern)}
         if not found:
             families = listing(list(dict.fromkeys(case.family for case in everything)), 20)

@@ -15,13 +15,14 @@ from exactweights.audit.case import Case
 from exactweights.audit.terms import Terms
 from exactweights.exact.doubles import Reals
 from exactweights.exact.linear import null_space
-from exactweights.exact.matrix import ONE, Vector, from_double, to_double, to_flint
+from exactweights.exact.matrix import ONE, Vector, dot, from_double, to_double, to_flint
 from exactweights.weights.moments import Moments
 from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
 
 EPSILON = 2.0**-52
 ROUNDINGS = 16  # for each member, that a stable solver may add to M
 PRACTICAL = 1e-6  # a relative error in the risk or the constraints that makes an answer wrong
+ONE_DIGIT = 0.1  # no conditioning excuses a larger relative error in the weights
 FARTHEST = 2.0**20  # times the least norm: a longer optimum earns no more tolerance
 
 
@@ -49,7 +50,12 @@ class Truth:
     def length(self) -> float:
         return norm(self.optimum.point)
 
-    def tolerances(self, length: float) -> Tolerances:
+    @property
+    def promised(self) -> float:
+        """The distance that rtol allows, whatever it does to the risk."""
+        return self.terms.rtol * self.length
+
+    def tolerances(self, length: float, condition: float = 1.0) -> Tolerances:
         """For an answer near an optimum of this length. Of several, a long one rounds coarsely."""
         length = min(length, self.length * FARTHEST)
         practical = max(PRACTICAL, self.terms.rtol)
@@ -57,11 +63,22 @@ class Truth:
         risks = filter(None, self.moments.matrix.diagonal())
         scale = self.optimum.value or min(risks, default=ONE)
         unresolved = from_double(_short(4 * self._backward * self._norm)) * from_double(length) ** 2
+        excused = self._backward * max(self.condition, condition) * length
         return Tolerances(
-            _short(self._backward * self.condition * length),
+            _short(min(excused, ONE_DIGIT * self.length)),
             _short(practical + self._backward * length),
             from_double(practical) * scale + unresolved * self._unit,
         )
+
+    def condition_along(self, error: Vector, infeasibility: fmpq) -> float:
+        """Where bounds block a flat direction, a feasible error may have less curvature than any
+        that the face shows. This is the condition number in that error's own direction."""
+        blocked = self.optimum.program.bounds and not self.moments.definite
+        if not blocked or infeasibility > from_double(self._backward * self.length):
+            return 1.0
+        pushed = dot([abs(x) for x in self.optimum.pressures], [abs(x) for x in error])
+        rise = self.moments.matrix.quadratic(error) + pushed
+        return self._norm * to_double(dot(error, error) * self._unit / rise) if rise else 1.0
 
     @cached_property
     def condition(self) -> float:
@@ -80,7 +97,7 @@ class Truth:
     @property
     def judgeable(self) -> bool:
         """Whether double precision determines any digit of the weights."""
-        return self._backward * self.condition < 0.1
+        return self._backward * self.condition < ONE_DIGIT
 
     @cached_property
     def flat(self) -> list[list[float]]:

@@ -7,6 +7,9 @@ import click
 from exactweights.cli.audit import audit
 from exactweights.cli.check import check
 from exactweights.cli.compare import compare
+from exactweights.cli.exam import exam
+from exactweights.cli.grade import grade
+from exactweights.cli.key import key
 from exactweights.cli.solve import solve
 from exactweights.cli.vectors import vectors
 from exactweights.cli.verify import verify
@@ -24,5 +27,5 @@ def main() -> None:
     gc.set_threshold(100_000)
 
 
-for command in (solve, compare, verify, check, audit, vectors):
+for command in (solve, compare, verify, check, key, exam, grade, audit, vectors):
     main.add_command(command)

@@ -62,8 +62,7 @@ def audit(
         inputs = [results or Path(str(solver).rpartition(":")[0]), *case_files(options["own"])]
         inputs += filter(None, [options["baseline"]])
         files.check_outputs([save_baseline, test], inputs)
-        for path, mark in ((save_baseline, "exactweights baseline"), (test, "exactweights audit")):
-            files.check_ours(path, mark)
+        files.check_new(test)
         if results:
             report = auditor.judge_results(results, **options)
         else:

@@ -102,3 +102,7 @@ case_options = _together(
         "repeated.",
     ),
 )
+
+paper_option: Decorator = click.option(
+    "--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), help="[default: a4]"
+)

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +25,13 @@ def solve(
     """Find the optimal weights, and say whether they are unique."""
     from exactweights.formats import files, source
     from exactweights.weights import solution
+    from exactweights.weights.certificate import as_text
 
     with working(style):
         files.check_outputs([certificate], [file])
         result = solution.solve(*source.load(file, source.Options(**options)))
         if certificate:
-            # One line for each key: readable at the top, and not swollen by indentation.
-            lines = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in result.certificate.items())
-            files.write_text(certificate, "{\n" + ",\n".join(lines) + "\n}\n")
+            files.write(certificate, as_text(result.certificate))
         check = digits and {"digits": digits, "agreement": result.cross_check(digits)}
         text = render(result, style, cross_check=check)
         if check and style == "text":

@@ -35,9 +35,10 @@ def vectors(
 
     with working("text"):
         files.check_outputs([output], list(suite.case_files(own)))
+        files.check_ours(output, '"format": "exactweights vectors"')
         terms = Terms.of(nonnegative, one_or_each(lower), one_or_each(upper))
         content = text(suite.choose(terms, only, own).cases, terms)
         if output:
-            files.write_text(output, content)
+            files.write(output, content)
     if not output:
         show(content.rstrip())

@@ -110,6 +110,11 @@ class Matrix:
         return Matrix(from_flint(top), int(bottom))
 
     @staticmethod
+    def of(rows: Sequence[Vector]) -> "Matrix":
+        flat = Matrix.column([x for row in rows for x in row])
+        return Matrix(flat.ints.reshape(len(rows), -1), flat.denominator)
+
+    @staticmethod
     def diagonal_of(vector: Vector) -> "Matrix":
         column = Matrix.column(vector)
         return Matrix(np.diag(column.ints[:, 0]), column.denominator)
@@ -142,6 +147,9 @@ class Matrix:
 
     def entries(self) -> list[fmpq]:
         return [fmpq(x, self.denominator) for x in self.ints.ravel().tolist()]
+
+    def rows(self) -> list[list[fmpq]]:
+        return [[fmpq(x, self.denominator) for x in row] for row in self.ints.tolist()]
 
     def diagonal(self) -> list[fmpq]:
         return [fmpq(x, self.denominator) for x in self.ints.diagonal().tolist()]

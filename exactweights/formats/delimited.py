@@ -52,10 +52,10 @@ def split(text: str, mark: Mark | None) -> tuple[list[Row], str]:
         s for s in SEPARATORS if s != "," or mark != "comma" or re.search(r'"\S*\d,\d', text)
     ]
     separator = max(candidates, key=lambda candidate: _score(text, candidate))
-    return list(_rows(text, separator)), separator
+    return list(rows(text, separator)), separator
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def rows(text: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for record in reader:
@@ -75,13 +75,19 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 def _score(text: str, separator: str) -> tuple[int, int]:
     """How many numbers the separator yields in rows that it splits cleanly, and in all."""
     clean = total = 0
-    for row in islice(_rows(text[:50_000], separator), 50):
+    for row in islice(rows(text[:50_000], separator), 50):
         numbers = list(map(is_number, row.filled))
         # A wrong separator leaves the right one inside some cell, between digits.
         spaced = r"|\d +-?\d+$" if separator == "," else ""
         torn = any(re.search(rf"\d\s*[\t;|]\s*\S|\S[\t;|]\s*-?\d{spaced}", c) for c in row.cells)
         clean, total = clean + (0 if torn else sum(numbers)), total + sum(numbers)
     return clean, total
+
+
+def as_text(cell: object) -> object:
+    """The cell, marked so that a spreadsheet will not take it for a formula."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky else cell
 
 
 def is_number(cell: str) -> bool:

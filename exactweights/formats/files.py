@@ -61,19 +61,29 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path]) -> Non
             raise InputError(f"there is no folder {path.parent} to write {path.name} in; create it")
 
 
-def check_ours(path: Path | None, mark: str) -> None:
-    """Refuse to replace a file that lacks the mark of an earlier output: it may be source code."""
-    if path and os.path.isfile(path) and mark.encode() not in (read_bytes(path) or mark.encode()):
-        raise InputError(f"{path} exists and was not written by this command; choose another path")
+def check_new(path: Path | None) -> None:
+    """For an output that people go on to edit."""
+    if path and os.path.lexists(path):
+        raise InputError(f"{path} exists already; delete it, or choose another path")
 
 
-def write_text(path: Path, text: str) -> None:
+def check_ours(path: Path | None, first_key: str) -> None:
+    """Refuse to replace a file, unless it is empty or is JSON that we began with this key."""
+    if path and os.path.isfile(path):
+        start = read_bytes(path)[:200].lstrip(b"{ \r\n")
+        if start and not start.startswith(first_key.encode()):
+            raise InputError(f"{path} exists and is not what this writes; choose another path")
+
+
+def write(path: Path, content: str | bytes, make_folders: bool = False) -> None:
     """Replace the file in one step, so that it is never left half written."""
     try:
         target = path.resolve()
+        if make_folders:
+            target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, "draft")
-            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
             draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None

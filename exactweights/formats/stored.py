@@ -32,7 +32,7 @@ def load(path: Path, kind: str, version: int, maker: str) -> dict[str, Any]:
     data = problem_file.load(files.read_text(path), "JSON")
     if data.get("format") != f"exactweights {kind}":
         raise InputError(f"this is no {kind} of ours; make one with `exactweights {maker}`")
-    if data.get("version") != str(version):
+    if data.get("version") not in (str(version), f"{version}.0"):
         raise InputError(
             f"the {kind} has version {quote(data.get('version'))}, and this release reads "
             f"version {version}; upgrade exactweights"

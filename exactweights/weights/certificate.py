@@ -1,5 +1,6 @@
 """Lay out the evidence for an optimum in the form that `exactweights.verify` checks."""
 
+import json
 from collections.abc import Iterable
 from itertools import product
 from typing import Any
@@ -73,6 +74,12 @@ def certify(moments: Moments, optimum: Optimum) -> dict[str, Any]:
         "semidefinite": _evidence(proof, denominator),
         "ties": None if proof.definite else _ties(optimum, denominator),
     }
+
+
+def as_text(certificate: dict[str, Any]) -> str:
+    """JSON with one line for each key: readable at the top, and not swollen by indentation."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in certificate.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _ties(optimum: Optimum, denominator: int) -> dict[str, Any]:

@@ -7,10 +7,19 @@ import numpy as np
 from flint import fmpq
 
 from exactweights.exact import linear
-from exactweights.exact.matrix import ZERO, Matrix, Vector, from_flint, normalised, times, to_flint
+from exactweights.exact.matrix import (
+    ZERO,
+    Matrix,
+    Vector,
+    dot,
+    from_flint,
+    normalised,
+    times,
+    to_flint,
+)
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import sum_to_one
+from exactweights.weights.optimum import Optimum, sum_to_one
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,29 +30,32 @@ class Mistake:
     weights: Vector  # what is taken for the optimum
 
 
+def misreadings(moments: Moments) -> Iterator[tuple[str, str, Matrix]]:
+    """Each mistake that leads to another matrix than M: its name, its feedback, and the matrix."""
+    M, C = moments.matrix, moments.covariance
+    diagonal, independent = (Matrix.diagonal_of(A.diagonal()) for A in (M, C))
+    halved = M + diagonal
+    found = [
+        ("used C for M", "The risk is variance plus squared bias, so use M = C + bb'.", C),
+        (
+            "forgot to double the cross term",
+            "Each pair of members enters the risk twice, as 2 w[i] w[j] M[i, j].",
+            Matrix(halved.ints, 2 * halved.denominator),
+        ),
+    ]
+    ignoring = [diagonal]
+    if (C - independent).ints.any() and (M - C).ints.any():
+        ignoring += [independent + M - C, independent]
+    feedback = "The entries off the diagonal count too, unless they are zero."
+    found += [("ignored covariance", feedback, matrix) for matrix in ignoring]
+    return (entry for entry in found if (entry[2] - M).ints.any())
+
+
 def mistakes(moments: Moments, bounds: Bounds) -> Iterator[Mistake]:
     """Each mistake that this problem leaves room for. It may happen to give the right answer."""
-    M, C = moments.matrix, moments.covariance
-
-    def with_matrix(name: str, feedback: str, matrix: Matrix) -> Iterator[Mistake]:
-        if (matrix - M).ints.any():
-            yield Mistake(name, feedback, matrix, sum_to_one(matrix, bounds, False).point)
-
-    yield from with_matrix(
-        "used C for M", "The risk is variance plus squared bias, so use M = C + bb'.", C
-    )
-    diagonal = Matrix.diagonal_of(M.diagonal())
-    halved = M + diagonal
-    yield from with_matrix(
-        "forgot to double the cross term",
-        "Each pair of members enters the risk twice, as 2 w[i] w[j] M[i, j].",
-        Matrix(halved.ints, 2 * halved.denominator),
-    )
-    independent = Matrix.diagonal_of(C.diagonal())
-    for matrix in (diagonal, independent + M - C, independent):
-        if (C - independent).ints.any() or matrix is diagonal:
-            feedback = "The entries off the diagonal count too, unless they are zero."
-            yield from with_matrix("ignored covariance", feedback, matrix)
+    M = moments.matrix
+    for name, feedback, matrix in misreadings(moments):
+        yield Mistake(name, feedback, matrix, sum_to_one(matrix, bounds, moments.definite).point)
 
     free = sum_to_one(M, Bounds.none(len(M)), moments.definite).point
     if min(free) < 0:
@@ -54,13 +66,48 @@ def mistakes(moments: Moments, bounds: Bounds) -> Iterator[Mistake]:
             M,
             normalised([max(x, ZERO) for x in free]),
         )
-    if linear.null_space(M.ints, most=1) and sum(shares := _pseudo_inverse_of_ones(M), ZERO):
+    singular = not moments.definite and linear.null_space(M.ints, most=1)
+    if singular and sum(shares := _pseudo_inverse_of_ones(M), ZERO):
         yield Mistake(
             "used the pseudo-inverse",
             "For singular M, the pseudo-inverse ignores the null space, where the risk is zero.",
             M,
             normalised(shares),
         )
+
+
+def shortcuts(moments: Moments, optimum: Optimum) -> Iterator[Mistake]:
+    """Simple weights that pass for the optimum. They are too common to diagnose a text by."""
+    M, size = moments.matrix, len(moments.matrix)
+    risks = M.diagonal()
+    if optimum.program.bounds:
+        free = sum_to_one(M, Bounds.none(size), moments.definite).point
+        yield Mistake("ignored the bounds", "Every weight has to stay within its bounds.", M, free)
+    if size == 2:
+        feedback = "The member with the smaller risk gets the larger weight."
+        yield Mistake("swapped the weights", feedback, M, optimum.point[::-1])
+    if any(risks):
+        feedback = "A larger error calls for a smaller weight, not a larger one."
+        yield Mistake("weighted by the risks", feedback, M, normalised(risks))
+    feedback = "Equal weights are optimal only if every row of M has the same sum."
+    yield Mistake("took equal weights", feedback, M, [fmpq(1, size)] * size)
+    best = [fmpq(int(i == risks.index(min(risks)))) for i in range(size)]
+    feedback = (
+        "A worse member can still lower the risk, where its errors differ from the best one's."
+    )
+    yield Mistake("took the best member alone", feedback, M, best)
+
+
+def misjudged_risks(moments: Moments, w: Vector) -> Iterator[tuple[str, str, fmpq]]:
+    """The name of each mistake in working out the risk of w, its feedback, and what it gives."""
+    M = moments.matrix
+    for name, feedback, matrix in misreadings(moments):
+        yield name, feedback, matrix.quadratic(w)
+    feedback = "The risk is not the weighted mean of the members' risks: each weight is squared."
+    yield "did not square the weights", feedback, dot(w, M.diagonal())
+    if moments.rows:
+        feedback = "Divide the sum of the squares by the number of rows."
+        yield "did not average over the rows", feedback, M.quadratic(w) * moments.rows
 
 
 def _pseudo_inverse_of_ones(M: Matrix) -> Vector:

@@ -1,6 +1,7 @@
 """Each way of stating a problem, brought to one checked form: the moments of the errors."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from exactweights.weights import checks
 from exactweights.weights.members import Members
 from exactweights.weights.noise import Noise
 
+FEW_ROWS = 8  # so few are kept, for a worked solution to show
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:
@@ -30,6 +33,10 @@ class Moments:
     notes: tuple[str, ...]
     definite: bool  # True only if C, and so M, is known to be positive definite
     proof: Proof | None  # of M, if one was needed already
+    rows: int = 0  # of data, if M was made from them
+    given: Mapping[str, Matrix] = field(
+        default_factory=dict
+    )  # R and sd, or a few rows of E, P or X
 
 
 def from_second_moment(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
@@ -60,12 +67,15 @@ def from_correlation(
     noise = Noise(max(level, sd_level), _diagonal(covariance))
     definite = proof.definite and (amount > 0 or column.ints.all())
     moments = _unbiased(members, covariance, amount, noise, notes + ridge_notes(ridge, amount))
-    return _with_bias(replace(moments, definite=bool(definite)), bias)
+    return _with_bias(
+        replace(moments, definite=bool(definite), given={"R": correlation, "sd": column}), bias
+    )
 
 
 def from_residuals(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
     members, errors, level = _observations(as_table(data, "E"), names, floats)
-    return _from_errors(members, errors, Noise(level, _mean_squares(errors), True), ridge)
+    noise = Noise(level, _mean_squares(errors), True)
+    return _keeping(_from_errors(members, errors, noise, ridge), E=errors)
 
 
 def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
@@ -73,7 +83,8 @@ def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: 
     members, predictions, level = _observations(table, names, floats)
     truth, truth_level = outcomes.read(floats)
     noise = Noise(max(level, truth_level), _mean_squares(predictions) + _mean_squares(truth), True)
-    return _from_errors(members, predictions - truth, noise, ridge)
+    errors = predictions - truth
+    return _keeping(_from_errors(members, errors, noise, ridge), P=predictions, E=errors)
 
 
 def from_samples(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
@@ -83,9 +94,13 @@ def from_samples(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
     covariance = samples.gram(count - 1) - mean * Matrix(
         mean.ints.T * count, mean.denominator * (count - 1)
     )
-    return _with_bias(
-        _from_data(members, covariance, Noise(level, _mean_squares(samples), True), ridge), None
-    )
+    moments = _from_data(members, covariance, Noise(level, _mean_squares(samples), True), ridge)
+    return _keeping(_with_bias(moments, None), X=samples)
+
+
+def _keeping(moments: Moments, **data: Matrix) -> Moments:
+    rows = max(map(len, data.values()))
+    return replace(moments, rows=rows, given=data if rows <= FEW_ROWS else {})
 
 
 def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moments:

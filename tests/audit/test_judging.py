@@ -161,6 +161,18 @@ def test_huge_weights_on_twins_excuse_nothing():
         assert judged(TWINS, [1e4, -1e4, 1], **terms).verdict == "wrong"
 
 
+def test_a_flat_direction_that_a_bound_blocks_does_not_hide_the_conditioning():
+    M, e = np.outer([0, 1, 4096], [0, 1, 4096]), 2.0**-28  # optimal for M + diag(e, 0, 0)
+    assert judged(M, [1 / (1 + e), e / (1 + e), 0], nonnegative=True).verdict == "correct"
+    assert judged(M, [1 - e, 0, e], nonnegative=True).verdict == "inaccurate"
+    assert judged(M, [1 - 2**-16, 2**-16, 0], nonnegative=True).verdict == "inaccurate"
+
+
+def test_no_conditioning_excuses_every_digit():
+    assert judged(np.diag([1, 2, 1e16]), [5, -4, 0]).verdict == "inaccurate"
+    assert judged(np.diag([1, 2, 1e16]), [2 / 3, 1 / 3, 0]).verdict == "correct"
+
+
 def test_rtol_is_a_looser_promise():
     near = [0.8 + 1e-5, 0.2]
     assert judged([[1, 0], [0, 4]], near).verdict == "wrong"
@@ -173,7 +185,7 @@ def test_rtol_is_a_looser_promise():
     [
         ([[1, -2], [-2, 4]], [-1, 2], {}, "used the pseudo-inverse"),
         ([[4, 6], [6, 10]], [2, -1], {"nonnegative": True}, "ignored the bounds"),
-        ([[1, 0], [0, 4]], [0.5, 0.5], {}, "stayed at equal weights"),
+        ([[1, 0], [0, 4]], [0.5, 0.5], {}, "took equal weights"),
     ],
 )
 def test_assert_optimal_explains(M, w, terms, named):

@@ -1,5 +1,6 @@
 """Whole audits, with the solver in its own process."""
 
+import functools
 import json
 import subprocess
 import sys
@@ -75,6 +76,9 @@ def test_a_closure_from_python():
     assert report.smallest.verdict == "wrong"
     with pytest.raises(ew.InputError, match="cannot import"):
         report.save_pytest("never.py")
+    disguised = functools.wraps(careful.solve)(lambda M: M[0])
+    with pytest.raises(ew.InputError, match="cannot import"):
+        ew.audit.run(disguised, only="size/n2").save_pytest("never.py")
     lock = threading.Lock()
     with pytest.raises(ew.InputError, match="cannot be pickled"):
         ew.audit.run(lambda M: lock)
@@ -120,6 +124,8 @@ def test_baselines(run):
     worse = run(f"{line} --baseline b.json", solver("solve(M).round(7)"))
     assert worse.exit_code == 1
     assert "Worse: textbook/independent: inaccurate" in worse.stdout
+    run("audit s.py:f --only size/n2 --save-baseline b.json")
+    assert {"size/n2", "textbook/pair"} <= set(json.loads(Path("b.json").read_text())["cases"])
     assert "repeat its options" in run(f"{line} --baseline b.json --nonnegative").stderr
 
 
@@ -182,7 +188,9 @@ def test_vectors_round_trip(run):
         ("audit s.py:f --rtol 2", "from 0 up to 1"),
         ("audit s.py:f --timeout nan", "give seconds"),
         ("audit s.py:f --pytest s.py", "is an input file"),
-        ("audit s.py:f --pytest careful.py", "not written by this command"),
+        ("audit s:f --pytest s.py", "exists already"),
+        ("audit s.py:f --only size --save-baseline x.json", "no baseline of ours"),
+        ("vectors -o careful.py", "not what this writes"),
         ("audit s.py:f --baseline x.json", "no baseline of ours"),
         ("audit --results x.json", "no case is named 'x'"),
         ("audit --results comma.json", "holds '0,8'"),

@@ -1,0 +1,109 @@
+"""One variant on paper: the student's sheet, and its key."""
+
+from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
+
+from exactweights.formats.pages.blocks import (
+    Blanks,
+    Block,
+    Choices,
+    Heading,
+    Math,
+    NewPage,
+    Paragraph,
+    Span,
+    Table,
+    Together,
+    say,
+)
+from exactweights.teaching import marking
+from exactweights.teaching.marking import Choice
+from exactweights.teaching.notation import FRACTIONS
+from exactweights.teaching.plan import Plan
+from exactweights.teaching.questions import Calculation
+from exactweights.teaching.variants import Exercise, Part, rounded
+
+CONVENTIONS = (
+    "Predictors are combined with weights $w$ that sum to one, and may be negative unless an "
+    r"exercise says otherwise. The risk $R$ is the mean squared error $w^\top M w$, where $M$ "
+    "holds the second moments of the errors. Optimal weights have the least risk."
+)
+
+
+def lettered(exercise: Exercise) -> Iterator[tuple[str, Part]]:
+    return zip(ascii_lowercase, exercise.parts, strict=False)
+
+
+def prompt(part: Part) -> str:
+    """With the order of the numbers in each option, if there are several."""
+    question = part.question
+    if (
+        isinstance(question, Calculation)
+        and isinstance(part.scheme, Choice)
+        and question.labels[1:]
+    ):
+        return f"{question.prompt} The options list ${', '.join(question.labels)}$."
+    return question.prompt
+
+
+def sheet(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Block]:
+    """It names neither the topics nor the seed: both would give answers away."""
+    yield NewPage(f"Variant {number}")
+    yield Heading(1, plan.title)
+    yield Blanks([f"Variant {number}. Name:", "ID:"])
+    if plan.instructions:
+        yield Paragraph([plan.instructions])
+    rule = marking.rule(plan.decimals) if plan.style == "open" else ""
+    yield say(f"{CONVENTIONS} {rule} Each part is worth one point.")
+    for k, exercise in enumerate(exercises, 1):
+        opening: list[Block] = [Heading(2, f"Exercise {k}"), *exercise.statement]
+        for letter, part in lettered(exercise):
+            yield Together([*opening, say(prompt(part), f"({letter})"), _answer_space(part)])
+            opening = []
+
+
+def _answer_space(part: Part) -> Block:
+    if isinstance(part.scheme, Choice):
+        return Choices([option.text for option in part.scheme.options])
+    assert isinstance(part.question, Calculation)
+    labels = [Math(f"{label} =") for label in part.question.labels]
+    return Blanks(labels, room=min(len(part.working), 8))
+
+
+def key(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Block]:
+    yield NewPage(f"Key to variant {number}")
+    yield Heading(1, f"{plan.title}: key to variant {number}")
+    yield Table(
+        ["Part", "Answer", "Rounded"],
+        [
+            [f"{k}{letter}", *_answer(part, plan.decimals)]
+            for k, exercise in enumerate(exercises, 1)
+            for letter, part in lettered(exercise)
+        ],
+    )
+    for k, exercise in enumerate(exercises, 1):
+        yield Heading(2, f"Exercise {k} ({exercise.topic.replace('-', ' ')})")
+        yield from exercise.statement
+        for letter, part in lettered(exercise):
+            yield say(part.question.prompt, f"({letter})")
+            yield from explanation(part, plan.decimals)
+
+
+def _answer(part: Part, places: int) -> tuple[Span, Span]:
+    scheme, numbers = part.scheme, part.numbers
+    if isinstance(scheme, Choice):
+        return "ABCD"[scheme.right], rounded(numbers.answer, places) if numbers else ""
+    exact = (
+        FRACTIONS.tuple(scheme.answer) if scheme.answer[1:] else FRACTIONS.number(scheme.answer[0])
+    )
+    return Math(exact), rounded(scheme.answer, places) + ", or any optimum" * bool(scheme.flat)
+
+
+def explanation(part: Part, places: int) -> Iterator[Block]:
+    yield from part.working
+    if isinstance(part.scheme, Choice):
+        right = part.scheme.options[part.scheme.right]
+        yield Paragraph([f"{right.text} {right.feedback}"], f"Option {'ABCD'[part.scheme.right]}:")
+    if part.numbers and (slips := part.numbers.wrong[:3]):
+        listed = "; ".join(f"{rounded(slip.values, places)} if one {slip.name}" for slip in slips)
+        yield Paragraph([f"Likely wrong answers: {listed}."])
