@@ -25,7 +25,11 @@ PLAN is a TOML file with any of these settings; options override it:
 @click.argument("plan", type=PATH, required=False)
 @click.option("-n", "--variants", type=int, help="How many different sheets.  [default: 1]")
 @click.option("--seed", type=int, help="The same seed gives the same exam.  [default: a new one]")
-@click.option("--topics", metavar="A,B,C", help="An exercise on each.  [default: all]")
+@click.option(
+    "--topics",
+    metavar="A,B,C",
+    help="An exercise on each, or all.  [default: correlated,bias,boundary]",
+)
 @click.option(
     "--style",
     type=click.Choice(["open", "choice"], case_sensitive=False),

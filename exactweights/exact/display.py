@@ -91,7 +91,7 @@ def latex_text(text: str) -> str:
 
 def printable(text: str) -> str:
     """The text on one line, with nothing that a terminal would obey."""
-    return "".join(c if c.isprintable() else " " for c in text)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 # SymPy is imported on use: that takes longer than solving a small problem from the command line.

@@ -57,7 +57,7 @@ def mark(scheme: Scheme, response: str, places: int) -> Mark:
         if marking.near(found[0], wrong.values, slack):
             return Mark("wrong", response, wrong.name, wrong.feedback)
     if scheme.accepts(found[0], 10 * slack):
-        return Mark("wrong", response, "was close, but not correctly rounded", marking.rule(places))
+        return Mark("wrong", response, "rounded wrongly or too early", marking.rule(places))
     return Mark("wrong", response)
 
 

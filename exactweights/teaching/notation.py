@@ -18,9 +18,10 @@ def fixed(value: fmpq, places: int) -> str:
     >>> fixed(fmpq(-2, 3), 3), fixed(fmpq(-1, 9999), 3)
     ('-0.667', '0.000')
     """
-    units = (abs(value) * 10**places + fmpq(1, 2)).floor()
-    whole, part = divmod(units, 10**places)
-    return f"{'-' * bool(value < 0 and units)}{whole}.{str(part).zfill(places)}"
+    top, bottom = int(value.p), int(value.q)
+    units = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
+    digits = str(units).zfill(places + 1)
+    return f"{'-' * (top < 0 < units)}{digits[:-places]}.{digits[-places:]}"
 
 
 def terminates(value: fmpq, places: int = MOST_PLACES) -> bool:

@@ -25,7 +25,7 @@ class Plan:
     variants: int = 1
     # Whoever knows the seed can make the keys, so the default is no fixed one.
     seed: int = field(default_factory=lambda: secrets.randbelow(10**12))
-    topics: tuple[str, ...] = tuple(TOPICS)
+    topics: tuple[str, ...] = ("correlated", "bias", "boundary")
     style: str = "open"
     decimals: int = 3
     max_denominator: int = 100
@@ -55,6 +55,7 @@ def _checked(key: str, value: Any) -> Any:
             raise InputError(f"{key} is {quote(value)}; give a whole number from {low} to {high:g}")
         return value
     if key == "topics":
+        value = list(TOPICS) if value in ("all", ["all"]) else value
         names = value.split(",") if isinstance(value, str) else value
         if not isinstance(names, list | tuple) or not 1 <= len(names) <= 26:
             raise InputError(f"topics is {quote(value)}; list from 1 to 26 of {listing([*TOPICS])}")

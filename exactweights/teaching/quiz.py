@@ -1,6 +1,7 @@
 """What the two quiz formats share: exercises as HTML, and the numbers that they accept."""
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from html import escape
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -25,7 +26,7 @@ def _block(block: Block) -> str:
         case Paragraph(spans, label):
             return f"<p>{f'<b>{label}</b> ' * bool(label)}{''.join(map(_span, spans))}</p>"
         case Equation():
-            lines = block.lines()
+            lines = block.lines
             rows = r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}"
             return rf"<p>\[ {escape(rows if lines[1:] else lines[0], quote=False)} \]</p>"
         case Table(headings, rows):
@@ -38,10 +39,12 @@ def _span(span: Span) -> str:
     return rf"\({escape(span.latex, quote=False)}\)" if isinstance(span, Math) else text(span)
 
 
+@lru_cache(maxsize=1024)
 def text(plain: str) -> str:
     return escape(printable(plain), quote=False)
 
 
+@cache
 def opening(places: int, numeric: bool) -> Paragraph:
     """Neither system reads a fraction."""
     rule = (
@@ -65,8 +68,11 @@ def number(value: fmpq) -> str:
 
 def node(tag: str, *content: Element | str, **attributes: str) -> Element:
     element = Element(tag, attributes)
-    element.extend(item for item in content if isinstance(item, Element))
-    element.text = next((item for item in content if isinstance(item, str)), None)
+    for item in content:
+        if isinstance(item, str):
+            element.text = item
+        else:
+            element.append(item)
     return element
 
 

@@ -24,9 +24,9 @@ from exactweights.teaching.questions import Calculation
 from exactweights.teaching.variants import Exercise, Part, rounded
 
 CONVENTIONS = (
-    "Predictors are combined with weights $w$ that sum to one, and may be negative unless an "
-    r"exercise says otherwise. The risk $R$ is the mean squared error $w^\top M w$, where $M$ "
-    "holds the second moments of the errors. Optimal weights have the least risk."
+    "An ensemble combines its members' predictions with weights $w$ that sum to one. They may be "
+    "negative, unless an exercise says otherwise. The risk $R$ is the mean squared error "
+    r"$w^\top M w$, where $M$ holds the errors' second moments. Optimal weights make it least."
 )
 
 
@@ -56,10 +56,12 @@ def sheet(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Bl
     rule = marking.rule(plan.decimals) if plan.style == "open" else ""
     yield say(f"{CONVENTIONS} {rule} Each part is worth one point.")
     for k, exercise in enumerate(exercises, 1):
-        opening: list[Block] = [Heading(2, f"Exercise {k}"), *exercise.statement]
-        for letter, part in lettered(exercise):
-            yield Together([*opening, say(prompt(part), f"({letter})"), _answer_space(part)])
-            opening = []
+        asked = (
+            block
+            for letter, part in lettered(exercise)
+            for block in (say(prompt(part), f"({letter})"), _answer_space(part))
+        )
+        yield Together([Heading(2, f"Exercise {k}"), *exercise.statement, *asked])
 
 
 def _answer_space(part: Part) -> Block:

@@ -101,7 +101,7 @@ def _answer(worked: Worked) -> Steps:
     risk, kind = worked.optimum.value, "The only" if worked.optimum.other is None else "One"
     yield say(
         f"{kind} optimum has the weights ${FRACTIONS.tuple(worked.weights)}$. The least risk is "
-        f"${chain(FRACTIONS.number(risk), approximately(risk)).lines()[0]}$."
+        f"${chain(FRACTIONS.number(risk), approximately(risk)).lines[0]}$."
     )
     yield from _notes(worked)
 
@@ -142,7 +142,7 @@ def _weights(weights: Vector) -> Math:
 def _value(value: fmpq) -> Span:
     if value.height_bits() > 24:
         return Math(approximately(value, 6) or decimal(value, 20).replace("~", r"\approx "))
-    return Math(chain(FRACTIONS.number(value), approximately(value)).lines()[0])
+    return Math(chain(FRACTIONS.number(value), approximately(value)).lines[0])
 
 
 def summary(worked: Worked, proof: str, kept_in: str | None) -> Iterator[Block]:

@@ -43,7 +43,7 @@ def _covariance(C: Rows, bias: list[int] | None = None, nonnegative: bool = Fals
 def _unbiased(C: Rows) -> list[Block]:
     count = {2: "Two", 3: "Three"}[len(C)]
     return [
-        say(f"{count} predictors are unbiased, and their errors have this covariance matrix:"),
+        say(f"{count} members are unbiased, and their errors have this covariance matrix:"),
         chain(FRACTIONS.grid([list(map(fmpq, row)) for row in C])),
     ]
 
@@ -52,7 +52,7 @@ def _independent(variances: Sequence[int]) -> list[Block]:
     a, b, c = variances
     return [
         say(
-            "Three predictors are unbiased. Their errors are independent, with the variances "
+            "Three members are unbiased. Their errors are independent, with the variances "
             f"${a}$, ${b}$ and ${c}$."
         )
     ]
@@ -85,13 +85,15 @@ def correlated(first: int, second: int, cross: int) -> Draft | None:
 def bias(first: int, second: int, one: int, other: int) -> Draft | None:
     if abs(one) == abs(other) or first == second:
         return None
+    if fmpq(one * second + other * first, first + second + (one - other) ** 2).q > 12:
+        return None  # a quick test: the combined bias, whose square is a step, is too awkward
     C = [[first, 0], [0, second]]
     ask = _covariance(C, [one, other])
     w = ask.optimum.point
     if min(w) <= 0 or not _telling(w) or w[0] == fmpq(second, first + second):
         return None
     statement = say(
-        f"Two predictors have independent errors, with the variances ${first}$ and ${second}$. "
+        f"Two members have independent errors, with the variances ${first}$ and ${second}$. "
         f"Their biases, the means of the errors, are ${one}$ and ${other}$."
     )
     questions: list[Question] = [ask.ask_second_moments(), ask.ask_weights(form=False)]
@@ -188,10 +190,10 @@ def stacking(*residuals: int) -> Draft | None:
     if first * second == cross**2 or dot(ask.weights, row) ** 2 <= near**2:
         return None
     statement: list[Block] = [
-        say("Two predictors leave these residuals on four validation observations."),
+        say("Two members leave these residuals on four validation observations."),
         Table(
             ["Observation", "1", "2", "3", "4"],
-            [[f"Predictor {j + 1}", *(Math(str(e[j])) for e in E)] for j in range(2)],
+            [[f"Member {j + 1}", *(Math(str(e[j])) for e in E)] for j in range(2)],
         ),
     ]
     questions: list[Question] = [

@@ -113,9 +113,12 @@ def _checked(draft: Draft, plan: Plan) -> list[Checked | None] | None:
     """The marking and the working of each calculation, unless one of them is unfit."""
     calculations = [q for q in draft.questions if isinstance(q, Calculation)]
     cap, unit = plan.max_denominator, 10**plan.decimals
-    for x in (x for question in calculations for x in question.answer):
-        if x.q > cap or (x * unit).q == 2:  # a tie would have two right roundings
-            return None
+    answers = [x for question in calculations for x in question.answer]
+    # Whole numbers and halves would make this variant easier than the rest.
+    if not 3 <= max(x.q for x in answers) <= cap:
+        return None
+    if any((x * unit).q == 2 for x in answers):  # a tie has two right roundings
+        return None
     workings = []
     for question in calculations:
         workings.append(list(question.working()))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 LINE = 78  # digits that fit across a page
 
@@ -34,6 +35,7 @@ class Equation:
 
     sides: Sequence[str]
 
+    @cached_property
     def lines(self) -> list[str]:
         """The chain in rows that fit the page, with & before the first relation of each."""
         first, *others = self.sides
@@ -52,7 +54,7 @@ class Equation:
         return rows
 
     def fits(self) -> bool:
-        return all(width(line) <= LINE * 1.05 for line in self.lines())
+        return all(width(line) <= LINE * 1.05 for line in self.lines)
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def say(prose: str, label: str = "") -> Paragraph:
 def chain(*sides: str) -> Equation:
     """The sides joined by =, unless one brings its own relation. Repeats and blanks are dropped.
 
-    >>> chain("x", "1 + 1", "2", "2", "", "> 0").lines()
+    >>> chain("x", "1 + 1", "2", "2", "", "> 0").lines
     ['x = 1 + 1 = 2 > 0']
     """
     first, *others = dict.fromkeys(filter(None, sides))
@@ -116,6 +118,7 @@ _FRACTION = re.compile(r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}")
 _MATRIX = re.compile(r"\\begin\{pmatrix\}(.*?)\\end\{pmatrix\}")
 
 
+@lru_cache(maxsize=4096)
 def width(latex: str) -> float:
     """About how many digits wide the formula is set."""
 

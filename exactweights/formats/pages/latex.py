@@ -53,7 +53,7 @@ def _block(block: Block) -> str:
         case Paragraph(spans, label):
             return (rf"\textbf{{{label}}} " if label else "") + "".join(map(_span, spans))
         case Equation():
-            lines = block.lines()
+            lines = block.lines
             if lines[1:]:
                 return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
             return rf"\[ {lines[0]} \]"

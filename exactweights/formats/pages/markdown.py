@@ -32,7 +32,7 @@ def _block(block: Block) -> str:
             line = "".join(map(_span, spans)).strip()
             return f"**{label}** {line}" if label else re.sub(r"^([-+]|\d+[.)])", _unlisted, line)
         case Equation():
-            lines = block.lines()
+            lines = block.lines
             if lines[1:]:
                 lines = [r"\begin{aligned}", " \\\\\n".join(lines), r"\end{aligned}"]
             return "\n".join(["$$", *lines, "$$"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from exactweights.errors import require
 from exactweights.exact.display import printable
@@ -65,7 +66,14 @@ def render(blocks: Iterable[Block], paper: str) -> bytes:
 
 
 def _body(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+    # A sentence stays on the page of the equation that it leads to.
+    return "\n\n".join(
+        f"#block(sticky: true)[{_block(block)}]"
+        if isinstance(block, Paragraph) and isinstance(following, Equation)
+        else _block(block)
+        for block, following in pairwise([*blocks, None])
+        if block
+    )
 
 
 def _block(block: Block) -> str:
@@ -75,7 +83,7 @@ def _block(block: Block) -> str:
         case Paragraph(spans, label):
             return (f"#strong[{_span(label)}] " if label else "") + "".join(map(_span, spans))
         case Equation():
-            rows = (" & ".join(map(_math, _halves(line))) for line in block.lines())
+            rows = (" & ".join(map(_math, _halves(line))) for line in block.lines)
             return "$ " + " \\\n".join(rows) + " $"
         case Table(headings, rows):
             head, *body = (", ".join(f"[{_span(x)}]" for x in row) for row in (headings, *rows))
@@ -89,7 +97,7 @@ def _block(block: Block) -> str:
             lines = " #h(1em) ".join(f"{_span(label)} #blank" for label in labels)
             return f"#v({1.2 * room + 0.5:.1f}em)\n#align(right)[{lines}]"
         case Together(blocks):
-            return f"#block(breakable: false, width: 100%)[\n{_body(blocks)}\n]"
+            return f"#block(breakable: false, width: 100%, above: 2em)[\n{_body(blocks)}\n]"
         case NewPage(running_head):
             head = f"#set page(header: align(right, text(9pt)[{_span(running_head)}]))"
             return f"#pagebreak(weak: true)\n{head}\n#counter(page).update(1)"
