@@ -7,31 +7,42 @@ from exactweights.errors import InputError, NotPositiveSemidefiniteError
 
 if TYPE_CHECKING:
     from exactweights.claims import check, check_always, check_claims, check_text
+    from exactweights.weights.contributions import Contributions
     from exactweights.weights.floating import Approximation
-    from exactweights.weights.problem import Problem
+    from exactweights.weights.heldout import HeldOut
+    from exactweights.weights.problem import Problem, cross_validate
     from exactweights.weights.rules import Comparison, Rule
     from exactweights.weights.solution import Solution
+    from exactweights.weights.sums import Sums
     from exactweights.weights.symbolic_solution import SymbolicSolution
 
 __all__ = [
     "Approximation",
     "Comparison",
+    "Contributions",
+    "HeldOut",
     "InputError",
     "NotPositiveSemidefiniteError",
     "Problem",
     "Rule",
     "Solution",
+    "Sums",
     "SymbolicSolution",
     "check",
     "check_always",
     "check_claims",
     "check_text",
+    "cross_validate",
 ]
 
 # Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
 _HOMES = {
     "Approximation": "weights.floating",
     "Comparison": "weights.rules",
+    "Contributions": "weights.contributions",
+    "HeldOut": "weights.heldout",
+    "Sums": "weights.sums",
+    "cross_validate": "weights.problem",
     "Problem": "weights.problem",
     "Rule": "weights.rules",
     "Solution": "weights.solution",

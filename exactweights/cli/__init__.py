@@ -10,6 +10,8 @@ from exactweights.cli.compare import compare
 from exactweights.cli.exam import exam
 from exactweights.cli.grade import grade
 from exactweights.cli.key import key
+from exactweights.cli.members import members
+from exactweights.cli.predict import predict
 from exactweights.cli.solve import solve
 from exactweights.cli.vectors import vectors
 from exactweights.cli.verify import verify
@@ -27,5 +29,5 @@ def main() -> None:
     gc.set_threshold(100_000)
 
 
-for command in (solve, compare, verify, check, key, exam, grade, audit, vectors):
+for command in (solve, compare, members, predict, verify, check, key, exam, grade, audit, vectors):
     main.add_command(command)

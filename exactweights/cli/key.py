@@ -41,7 +41,8 @@ def key(
     from exactweights.teaching import solution_key
     from exactweights.teaching.worked import Worked
 
-    style = style or (output and pages.style_of(output)) or "markdown"
+    named = output and ("json" if output.suffix.lower() == ".json" else pages.style_of(output))
+    style = style or named or "markdown"
     with working("text"):
         files.check_outputs([output, certificate], [file])
         worked = Worked(*source.load(file, source.Options(**options)))
@@ -49,7 +50,7 @@ def key(
         if blocks is None and output and not certificate:
             certificate = output.with_suffix(".certificate.json")
             files.check_outputs([output, certificate], [file])
-            files.check_ours(certificate, '"version"')
+        files.check_ours(certificate, '"version"')
         proof = solution_key.certificate_text(worked) if certificate or blocks is None else ""
         steps = blocks or solution_key.summary(
             worked, proof, certificate.name if certificate else None

@@ -13,8 +13,9 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)
 
 FILE_HELP = """\
-FILE is a TOML or JSON problem, or a table such as CSV. A table is the matrix M, whole or one
-triangle, unless --as or --actual says otherwise. Numbers are read exactly: 0.1, 1/3, 2e-5, 5%.
+FILE is a TOML or JSON problem, or a table: CSV, TSV, xlsx, Parquet or .npy. - is standard input. A
+table is the matrix M, whole or one triangle, unless --as or --actual says otherwise. Numbers are
+read exactly: 0.1, 1/3, 2e-5, 5%.
 
 \b
 A problem in TOML:
@@ -58,16 +59,7 @@ bound_options = _together(
     ),
 )
 
-problem_options = _together(
-    click.option(
-        "--as",
-        "kind",
-        type=click.Choice(["matrix", "residuals", "samples"], case_sensitive=False),
-        help="What a table holds: M itself (the default); rows of errors E, for M = E'E/n; "
-        "or rows of returns, for their sample covariance.",
-    ),
-    click.option("--actual", metavar="COLUMN", help="The table holds predictions of this column."),
-    click.option("--columns", metavar="A,B,C", callback=_items, help="Use only these members."),
+table_options = _together(
     click.option(
         "--header/--no-header",
         default=None,
@@ -78,6 +70,22 @@ problem_options = _together(
         type=click.Choice(["point", "comma"], case_sensitive=False),
         help="A table's decimal mark, where that is unclear.",
     ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
+)
+
+problem_options = _together(
+    click.option(
+        "--as",
+        "kind",
+        type=click.Choice(["matrix", "residuals", "samples"], case_sensitive=False),
+        help="What a table holds: M itself (the default); rows of errors E, for M = E'E/n; "
+        "or rows of returns, for their sample covariance.",
+    ),
+    click.option("--actual", metavar="COLUMN", help="The table holds predictions of this column."),
+    click.option("--columns", metavar="A,B,C", callback=_items, help="Use only these members."),
+    click.option("--row-weights", metavar="COLUMN", help="Weight each row by this column."),
+    click.option("--drop-missing", is_flag=True, help="Leave out each row that lacks a value."),
+    table_options,
     bound_options,
     click.option(
         "--ridge",

@@ -19,20 +19,27 @@ CLOSE = 1e-6  # a call this close is left to `repr`; the arithmetic is good to 1
 
 def read_doubles(array: Reals, floats: Floats) -> tuple[Matrix, float]:
     """The exact matrix of finite doubles, and their noise."""
-    if floats == "binary":
-        fractions, exponents = np.frexp(array)
-        base, digits = 2, np.ldexp(fractions, 53).astype(np.int64)
-        places = 53 - exponents.astype(np.int64)
-    else:
-        base, (digits, places) = 10, _shortest_decimals(array)
-    for count in (16, 16, 16, 8, 4, 2, 1):  # strip up to 63 trailing zeros
-        ends = digits % base**count == 0
-        digits, places = np.where(ends, digits // base**count, digits), places - count * ends
+    base = 2 if floats == "binary" else 10
+    digits, places = digits_and_places(array, base)
     most = int(places.max(where=digits != 0, initial=0))
     shifts = np.where(digits != 0, most - places, 0)
     powers = np.array([base**k for k in range(shifts.max() + 1)], dtype=object)
     rounded = np.abs(digits).max() >= (10**14 if base == 10 else 2**44)
     return Matrix(digits.astype(object) * powers[shifts], base**most), DOUBLE_NOISE * bool(rounded)
+
+
+def digits_and_places(array: Reals, base: int) -> tuple[Wholes, Wholes]:
+    """The fewest digits d, and places p, such that each double is read as d / base**p."""
+    if base == 2:
+        fractions, exponents = np.frexp(array)
+        digits, places = np.ldexp(fractions, 53).astype(np.int64), 53 - exponents.astype(np.int64)
+    else:
+        digits, places = _shortest_decimals(array)
+    for count in (32, 16, 8, 4, 2, 1)[base == 10 :]:  # strip the trailing zeros
+        shorter = digits // base**count
+        ends = shorter * base**count == digits
+        digits, places = np.where(ends, shorter, digits), places - count * ends
+    return digits, places
 
 
 def _shortest_decimals(array: Reals) -> tuple[Wholes, Wholes]:

@@ -145,6 +145,10 @@ class Matrix:
     def T(self) -> "Matrix":
         return Matrix(self.ints.T, self.denominator)
 
+    def reduced(self) -> "Matrix":
+        common = math.gcd(self.denominator, *self.ints.flat)
+        return Matrix(self.ints // common, self.denominator // common) if common > 1 else self
+
     def entries(self) -> list[fmpq]:
         return [fmpq(x, self.denominator) for x in self.ints.ravel().tolist()]
 

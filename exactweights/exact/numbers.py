@@ -36,7 +36,7 @@ def _noise(bits: int) -> float:
     return 2.0 ** -(bits * 5 // 6)
 
 
-DOUBLE_NOISE = _noise(53)
+DOUBLE_NOISE, FLOAT32_NOISE = _noise(53), _noise(24)
 
 
 def read_number(value: Any, floats: Floats = "decimal") -> Reading:

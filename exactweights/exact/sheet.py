@@ -72,6 +72,19 @@ class Sheet:
         return latex_text(cell) if isinstance(cell, str) else latex(cell, name not in self.narrow)
 
 
+class Shown:
+    """A result that shows its sheet: as text in a terminal, and as mathematics in Jupyter."""
+
+    def sheet(self) -> Sheet:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.sheet().text()
+
+    def _repr_latex_(self) -> str:
+        return self.sheet().latex()
+
+
 def _used(table: Mapping[str, Sequence[Cell]]) -> list[tuple[str, Sequence[Cell]]]:
     return [(name, cells) for name, cells in table.items() if any(x != "" for x in cells)]
 

@@ -1,7 +1,7 @@
 """Lists, arrays, SymPy matrices and data frames in, as labelled tables and exact matrices."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,6 +43,11 @@ class Table:
             return f"{self.name}[{row}]"
         return f"{self.name}[{row}, {quote(self.columns[j]) if self.columns else j}]"
 
+    def title(self, j: int) -> str:
+        if self.columns and self.columns[j]:
+            return quote(self.columns[j])
+        return f"column {self.positions[j] if self.positions else j + 1}"
+
     def take(
         self, rows: Sequence[int] | None = None, columns: Sequence[int] | None = None
     ) -> "Table":
@@ -60,37 +65,42 @@ class Table:
 
     def read(self, floats: Floats) -> tuple[Matrix, float]:
         """The exact matrix, and the largest noise of its entries."""
-        cells = self.cells
-        if cells.dtype == np.float64 and cells.size >= AT_ONCE_FROM and np.isfinite(cells).all():
-            return read_doubles(cells, floats)
-        tops, bottoms, noises = zip(*self._read_each(floats), strict=True)
-        common, distinct = 1, set(bottoms)
-        for bottom in distinct:
-            common = math.lcm(common, bottom)
-            if common.bit_length() * cells.size > MAX_BITS:
-                raise InputError(
-                    f"{self.name} would take over 2 GiB with all its entries over one "
-                    "denominator; round them to fewer digits or to a common denominator"
-                )
-        scales = {bottom: common // bottom for bottom in distinct}
-        ints = [top * scales[bottom] for top, bottom in zip(tops, bottoms, strict=True)]
-        return Matrix(np.array(ints, dtype=object).reshape(cells.shape), common), max(noises)
+        return read_cells(self.cells, floats, lambda k: self.place(*divmod(k, self.cells.shape[1])))
 
-    def _read_each(self, floats: Floats) -> list[Reading]:
-        readings: list[Reading] = []
+
+def read_cells(
+    cells: NDArray[Any], floats: Floats, place: Callable[[int], str]
+) -> tuple[Matrix, float]:
+    """`place` says where the kth cell is, counted along the rows."""
+    if cells.dtype == np.float64 and cells.size >= AT_ONCE_FROM and np.isfinite(cells).all():
+        return read_doubles(cells, floats)
+    tops, bottoms, noises = zip(*_read_each(cells.ravel(), floats, place), strict=True)
+    common, distinct = 1, set(bottoms)
+    for bottom in distinct:
+        common = math.lcm(common, bottom)
+        if common.bit_length() * cells.size > MAX_BITS:
+            raise InputError(
+                f"{place(0)} and the rest would take over 2 GiB over one denominator; round them "
+                "to fewer digits or to a common denominator"
+            )
+    scales = {bottom: common // bottom for bottom in distinct}
+    ints = [top * scales[bottom] for top, bottom in zip(tops, bottoms, strict=True)]
+    return Matrix(np.array(ints, dtype=object).reshape(cells.shape), common), max(noises)
+
+
+def _read_each(cells: NDArray[Any], floats: Floats, place: Callable[[int], str]) -> list[Reading]:
+    readings: list[Reading] = []
+    texts: dict[str, Reading] = {}  # symmetry halves the work
+    try:
         # `tolist` would turn a float32 into a double, and so change its shortest decimal.
-        flat = self.cells.ravel()
-        texts: dict[str, Reading] = {}  # symmetry halves the work
-        try:
-            for cell in flat if flat.dtype.kind in "fmM" else flat.tolist():
-                if type(cell) is not str:
-                    readings.append(read_number(cell, floats))
-                else:
-                    readings.append(texts.get(cell) or texts.setdefault(cell, read_number(cell)))
-        except InputError as error:
-            place = self.place(*divmod(len(readings), self.cells.shape[1]))
-            raise type(error)(f"{place} {error}") from None
-        return readings
+        for cell in cells if cells.dtype.kind in "fmM" else cells.tolist():
+            if type(cell) is not str:
+                readings.append(read_number(cell, floats))
+            else:
+                readings.append(texts.get(cell) or texts.setdefault(cell, read_number(cell)))
+    except InputError as error:
+        raise type(error)(f"{place(len(readings))} {error}") from None
+    return readings
 
 
 def _pick(items: tuple[Any, ...] | None, indices: Sequence[int]) -> tuple[Any, ...] | None:
@@ -115,7 +125,7 @@ def as_table(data: Any, name: str) -> Table:
         table = data
     elif type(data) is np.ndarray and data.ndim == 2:
         table = Table(name, data)
-    elif _is_frame(data):
+    elif is_frame(data):
         table = _from_frame(data, name)
     else:
         rows = _items(data, name, "a matrix: give a list of rows, such as [[1, 0], [0, 4]]")
@@ -149,7 +159,7 @@ def _items(data: Any, name: str, wanted: str) -> list[Any]:
     return list(np.asarray(data) if isinstance(data, np.matrix) else data)
 
 
-def _is_frame(data: Any) -> bool:
+def is_frame(data: Any) -> bool:
     return hasattr(type(data), "columns") and isinstance(data, Iterable)
 
 
@@ -181,7 +191,7 @@ def as_column(data: Any, name: str) -> Table:
     labels: Labels | None
     if isinstance(data, Mapping):
         items, labels = list(data.values()), tuple(map(str, data))
-    elif _is_frame(data):
+    elif is_frame(data):
         table = _from_frame(data, name)
         items, labels = table.cells.tolist(), table.rows if len(table.cells) > 1 else table.columns
     else:

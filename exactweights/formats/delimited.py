@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from exactweights.errors import InputError, quote
+from exactweights.exact.batches import MISSING
 from exactweights.exact.numbers import looks_numeric
 from exactweights.exact.tables import Table
 
@@ -26,9 +27,13 @@ _SPELLINGS = {
     )
     for mark, tail, group in (("point", r"\.(\d*)", ","), ("comma", r",(\d+)", "."))
 }
-_MISSING = re.compile(r"[-.?]|#?n/?a|[-+]?(nan|inf|infinity)|null|none|#\S+[!?]", re.IGNORECASE)
+_NO_NUMBER = re.compile(rf"{MISSING}|[-+]?inf(inity)?", re.IGNORECASE)
 _DRESS = re.compile(r"[$€£¥()\[\]]|\b(usd|eur|gbp|chf)\b|(?<=\d)(-|d[-+]\d+)$|^'", re.IGNORECASE)
 _RULE = re.compile(r":?--+:?|:-:?|-:")  # under the header of a Markdown table
+
+
+class Double(str):
+    """The shortest decimal of a spreadsheet's number. Its point is beyond doubt."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,12 @@ class Row:
     line: int
     cells: list[str]  # stripped, and without trailing blanks
     comment: bool  # it began with "# ", as a header from numpy.savetxt does
+    width: int  # with the trailing blanks
+
+    @staticmethod
+    def of(line: int, cells: list[str], comment: bool = False) -> "Row":
+        end = next((j for j in range(len(cells), 0, -1) if cells[j - 1]), 0)
+        return Row(line, cells[:end], comment, len(cells))
 
     @property
     def filled(self) -> list[str]:
@@ -55,21 +66,38 @@ def split(text: str, mark: Mark | None) -> tuple[list[Row], str]:
     return list(rows(text, separator)), separator
 
 
-def rows(text: str, separator: str) -> Iterator[Row]:
+def rows(text: str, separator: str, before: int = 0) -> Iterator[Row]:
+    """The rows that are not blank, of text that has so many lines `before` it."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    last = 0
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
+            if (
+                reader.line_num > last + 1
+                and separator != " "
+                and _swallows_rows(record, separator)
+            ):
+                raise InputError(
+                    f"line {before + last + 1} has a quote that is not closed; remove it"
+                )
+            last = reader.line_num
             if separator == " " and cells and cells[0] in ("#", "%"):
                 comment, cells = True, cells[1:]
             elif comment := bool(cells) and cells[0].startswith(("# ", "% ")):
                 cells[0] = cells[0][2:].strip()
-            while cells and not cells[-1]:
-                cells.pop()
             if not all(map(_RULE.fullmatch, filter(None, cells))):
-                yield Row(reader.line_num, cells, comment)
+                yield Row.of(before + reader.line_num, cells, comment)
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quote") from None
+        raise InputError(
+            f"line {before + reader.line_num}: {error}; look for an unclosed quote"
+        ) from None
+
+
+def _swallows_rows(record: list[str], separator: str) -> bool:
+    """Whether a cell that runs over several lines has a line that looks like a row."""
+    lines = (line.split(separator) for cell in record for line in cell.split("\n")[1:])
+    return any(len(line) >= max(len(record), 2) and any(map(is_number, line)) for line in lines)
 
 
 def _score(text: str, separator: str) -> tuple[int, int]:
@@ -84,10 +112,17 @@ def _score(text: str, separator: str) -> tuple[int, int]:
     return clean, total
 
 
-def as_text(cell: object) -> object:
-    """The cell, marked so that a spreadsheet will not take it for a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
+def csv_text(table: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe."""
+
+    def inert(cell: object) -> object:
+        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+            return cell if re.fullmatch(r"-[\d./]+(e[-+]\d+)?", cell) else f"'{cell}"
+        return cell
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in table)
+    return text.getvalue()
 
 
 def is_number(cell: str) -> bool:
@@ -98,7 +133,7 @@ def is_number(cell: str) -> bool:
 def is_text(cell: str) -> bool:
     """Whether the cell is neither a number, however dressed, nor the mark of a missing one."""
     numeric = is_number(cell) or is_number(_DRESS.sub("", cell).strip())
-    return bool(cell) and not numeric and not _MISSING.fullmatch(cell)
+    return bool(cell) and not numeric and not _NO_NUMBER.fullmatch(cell)
 
 
 def _respell(cell: str, mark: str) -> str | None:
@@ -111,12 +146,18 @@ def _respell(cell: str, mark: str) -> str | None:
     return plain + (suffix or "") if looks_numeric(plain + (suffix or "")) else None
 
 
-def with_decimal_points(table: Table, separator: str, mark: Mark | None) -> Table:
-    """Respell the numbers by the one convention that fits them all."""
-    cells = table.cells.ravel().tolist()
-    usual = separator != ";" and mark != "comma"
-    if usual and not re.search(f"[,{_SPACES}]", "".join(filter(None, cells))):
-        return table
+def with_decimal_points(
+    table: Table, separator: str, given: Mark | None, known: Mark | None = None
+) -> tuple[Table, Mark | None]:
+    """Respell the numbers by the one convention that fits them all, and say which if they show it.
+
+    The mark may be `given` by the user, or `known` from earlier rows.
+    """
+    mark, everything = given or known, table.cells.ravel().tolist()
+    cells = ["" if isinstance(cell, Double) else cell for cell in everything]
+    written = "".join(filter(None, cells))
+    if separator != ";" and mark != "comma" and not re.search(f"[,{_SPACES}]", written):
+        return table, mark or ("point" if "." in written else None)
     readings = {m: [cell and _respell(cell, m) for cell in cells] for m in _SPELLINGS}
     point, comma = readings["point"], readings["comma"]
 
@@ -129,7 +170,8 @@ def with_decimal_points(table: Table, separator: str, mark: Mark | None) -> Tabl
     if mark is not None:
         misfit = only_comma if mark == "point" else only_point
         if misfit is not None:
-            raise InputError(f"{show(misfit)}, which does not fit --decimal {mark}; correct it")
+            reason = f"--decimal {mark}" if given else f"the decimal {mark} of the rows above"
+            raise InputError(f"{show(misfit)}, which does not fit {reason}; correct it")
     elif only_point is not None and only_comma is not None:
         raise InputError(f"{show(only_point)}, but {show(only_comma)}; use one decimal mark")
     elif differ and only_point is None and only_comma is None:
@@ -137,6 +179,6 @@ def with_decimal_points(table: Table, separator: str, mark: Mark | None) -> Tabl
             f"{show(differ[0])}, where the mark could be decimal or could group thousands; "
             "say which with --decimal point or --decimal comma"
         )
-    chosen = readings[mark or ("point" if only_comma is None else "comma")]
-    respelled = [new or old for new, old in zip(chosen, cells, strict=True)]
-    return replace(table, cells=np.array(respelled, dtype=object).reshape(table.cells.shape))
+    mark = mark or ("comma" if only_comma is not None else "point" if differ else None)
+    respelled = [new or old for new, old in zip(readings[mark or "point"], everything, strict=True)]
+    return replace(table, cells=np.array(respelled, dtype=object).reshape(table.cells.shape)), mark

@@ -1,15 +1,21 @@
 """Reading and writing whole files safely."""
 
+import io
 import os
 import re
+import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO, TextIO
 
 from exactweights.errors import InputError
 
 MAX_BYTES = 2**30
+SAMPLE = 2**18
+STDIN = Path("-")
 
 
 @contextmanager
@@ -18,31 +24,68 @@ def about(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (f"{path}: {error}", *error.args[1:])
+        error.args = (f"{'standard input' if path == STDIN else path}: {error}", *error.args[1:])
         raise
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}; check the path") from None
+
+
+@contextmanager
+def on_disk(path: Path) -> Iterator[Path]:
+    """A file that can be read many times: the path itself, or a copy of what a pipe holds."""
+    with about(path):
+        if path != STDIN and not (os.path.exists(path) and path.is_fifo()):
+            yield path
+            return
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, "input")
+            with _opened(path) as source, copy.open("wb") as target:
+                shutil.copyfileobj(source, target)
+            yield copy
+
+
+def read_bytes(path: Path, most: int | None = None) -> bytes:
+    with _opened(path) as file:
+        content = file.read(most or MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError("the file is past the limit of 1 GiB")
     return content
 
 
-def read_text(path: Path) -> str:
+def _decoded(content: bytes) -> tuple[str, str]:
+    """The text and its encoding."""
     from bs4.dammit import UnicodeDammit  # slow to import, and `verify` reads only bytes
 
-    content = read_bytes(path)
     if len(content) <= 3 and not content.strip(b" \r\n\xef\xbb\xbf\xff\xfe"):  # at most a mark
-        return ""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text:
+        return "", "utf-8"
+    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    if found.unicode_markup is None or "\0" in found.unicode_markup:
         raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")
-    return re.sub(r"\r\n?", "\n", text)
+    return found.unicode_markup, found.original_encoding or "utf-8"
+
+
+def read_text(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", _decoded(read_bytes(path))[0])
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """For a file that may be too long to hold. Its start settles the encoding."""
+    start = read_bytes(path, SAMPLE)
+    if len(start) == SAMPLE and b"\0" not in start:  # UTF-8 must not be cut within a character
+        start = start.rstrip(bytes(range(128, 256)))
+    with _opened(path) as raw:
+        file = io.TextIOWrapper(raw, _decoded(start)[1], errors="replace")
+        if file.read(1) != "\N{BYTE ORDER MARK}":
+            file.seek(0)
+        yield file
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path]) -> None:
@@ -70,12 +113,12 @@ def check_new(path: Path | None) -> None:
 def check_ours(path: Path | None, first_key: str) -> None:
     """Refuse to replace a file, unless it is empty or is JSON that we began with this key."""
     if path and os.path.isfile(path):
-        start = read_bytes(path)[:200].lstrip(b"{ \r\n")
+        start = read_bytes(path, 200).lstrip(b"{ \r\n")
         if start and not start.startswith(first_key.encode()):
             raise InputError(f"{path} exists and is not what this writes; choose another path")
 
 
-def write(path: Path, content: str | bytes, make_folders: bool = False) -> None:
+def write(path: Path, content: str | bytes | Iterable[str], make_folders: bool = False) -> None:
     """Replace the file in one step, so that it is never left half written."""
     try:
         target = path.resolve()
@@ -83,7 +126,9 @@ def write(path: Path, content: str | bytes, make_folders: bool = False) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, "draft")
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            with draft.open("wb") as file:
+                for piece in [content] if isinstance(content, str | bytes) else content:
+                    file.write(piece.encode() if isinstance(piece, str) else piece)
             draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None

@@ -1,14 +1,11 @@
 """Tell a table's header from its titles and its first row of numbers, or refuse to guess."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 
 from exactweights.errors import InputError, listing
+from exactweights.exact.indexes import INDEX_NAMES, counts
 from exactweights.formats.delimited import Row, is_number, is_text
-
-INDEX_NAMES = {"#", "id", "idx", "index", "no", "obs", "row", "fold", "period", "date", "time"}
-INDEX_NAMES |= {"timestamp", "year", "quarter", "month", "week", "day", "hour"}
 
 
 def find_header(
@@ -116,9 +113,3 @@ def _are_names(cells: list[str], others: list[str]) -> bool:
 
 def _numbering(cells: list[str]) -> bool:
     return counts(cells) and cells[0] in ("0", "1")
-
-
-def counts(cells: Sequence[str]) -> bool:
-    """Whether the cells are whole numbers that go up by one."""
-    wholes = all(cell.isdecimal() and len(cell) < 20 for cell in cells)
-    return wholes and all(int(b) - int(a) == 1 for a, b in pairwise(cells))

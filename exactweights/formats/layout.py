@@ -3,76 +3,115 @@
 import re
 from dataclasses import dataclass, replace
 
-from exactweights.errors import InputError, listing, quote
-from exactweights.exact.tables import Table, grid
+from exactweights.errors import InputError, quote
+from exactweights.exact.frames import UNNAMED, aside_notes
+from exactweights.exact.indexes import INDEX_NAMES
+from exactweights.exact.tables import Labels, Table, grid
 from exactweights.formats.delimited import Row, is_number, is_text
-from exactweights.formats.header import INDEX_NAMES, counts, find_header
+from exactweights.formats.header import find_header
 
 MAX_CELLS = 50_000_000
-
-_UNNAMED = re.compile(r"|unnamed: 0|\.\.\.1", re.IGNORECASE)  # as pandas and R label an index
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|avg|sd|std|stdev)[.:]?", re.IGNORECASE
 )
-_DATE = re.compile(r"(19|20)\d\d(/\d\d?|[01]\d([0-3]\d)?)|\d\d?/(19|20)\d\d")  # also numbers
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Which columns hold what. It is settled by a table's first rows, and holds for the rest."""
+
+    square: bool
+    margin: int  # blank columns on the left
+    width: int
+    names: Labels | None
+    numeric: list[int]
+
+    def body(self, rows: list[Row], ends: bool) -> tuple[list[Row], list[str]]:
+        """Later rows without their margin or, if they end the file, its footnotes; and notes."""
+        rows, notes = _without_footnotes(rows, self.numeric, self.margin) if ends else (rows, [])
+        for row in rows:
+            if any(row.cells[: self.margin]) or len(row.cells) > self.margin + self.width:
+                raise InputError(
+                    f"line {row.line} has a cell outside the columns of the rows above; remove it"
+                )
+        return _without_margin(rows, self.margin), notes
+
+    def cells(self, body: list[Row]) -> Table:
+        if self.width * len(body) > MAX_CELLS:
+            raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
+        cells = grid([[*row.cells, *[""] * (self.width - len(row.cells))] for row in body])
+        lines, positions = tuple(row.line for row in body), tuple(range(1, self.width + 1))
+        name = "the matrix" if self.square else "the table"
+        return Table(name, cells, self.names, None, lines, positions)
+
+    def numbers(self, table: Table) -> Table:
+        """The columns that hold numbers, of a table of all the cells."""
+        if not self.square:
+            _refuse_summaries(table, self.numeric)
+        labels = None if 0 in self.numeric else tuple(table.cells[:, 0])
+        return replace(table, rows=labels).take(columns=self.numeric)
 
 
 @dataclass(frozen=True)
 class Layout:
-    table: Table  # the columns that hold numbers
+    shape: Shape
+    table: Table
     notes: list[str]
 
 
-def arrange(rows: list[Row], header: bool | None, square: bool) -> Layout:
-    """`header` says whether there is one, if the user knows; `square` expects a matrix."""
-    rows = _without_margin(rows)
+def arrange(rows: list[Row], header: bool | None, square: bool, ends: bool = True) -> Layout:
+    """`header` says whether there is one, if the user knows. `square` expects a matrix, and `ends`
+    says that no more rows follow."""
+    margin = min((next(j for j, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    rows = _without_margin(rows, margin)
     numeric = _numeric_columns(rows)
     if not numeric:
         raise InputError("no numbers were found; give a table such as CSV, or TOML or JSON")
     start, names = find_header(rows, numeric, header, square)
-    end = len(rows)
-    while len(numeric) > 1 and len(rows[end - 1].cells) == 1 and is_text(rows[end - 1].cells[0]):
-        end -= 1
-    titles = rows[: start - (names is not None)]
-    notes = [
-        f"Line {row.line} was skipped as a {kind}: {quote(' '.join(row.filled))}."
-        for kind, skipped in (("title", titles), ("footnote", rows[end:]))
-        for row in skipped
-    ]
-    body = rows[start:end]
+    body, footnotes = _without_footnotes(rows[start:], numeric, 0) if ends else (rows[start:], [])
+    notes = _skipped("title", rows[: start - (names is not None)]) + footnotes
     if not body:
         raise InputError("there are no rows below the header; add some, or give --no-header")
     if names and header is None and any(map(is_number, names)):
         notes.append(f"Line {rows[start - 1].line} was read as the header.")
 
     width = max(len(names or ()), *(len(row.cells) for row in body))
-    if width * len(body) > MAX_CELLS:
-        raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
-    cells = grid([[*row.cells, *[""] * (width - len(row.cells))] for row in body])
-    columns = names and (*(" ".join(n.split()) for n in names), *[""] * (width - len(names)))
-    lines, positions = tuple(row.line for row in body), tuple(range(1, width + 1))
-    table = Table(
-        "the matrix" if square else "the table", cells, columns or None, None, lines, positions
-    )
+    labels = names and (*(" ".join(n.split()) for n in names), *[""] * (width - len(names)))
+    shape = Shape(square, margin, width, labels or None, numeric)
+    whole = shape.cells(body)
+    filled = [any(column) for column in whole.cells.T]
     # A named column with nothing in it is a member whose values are missing.
     numeric = sorted(
-        {*numeric, *(j for j, name in enumerate(names or ()) if name and not any(cells[:, j]))}
+        {*numeric, *(j for j, name in enumerate(names or ()) if name and not filled[j])}
     )
-    if 0 not in numeric or _first_column_is_labels(table, square):
+    if _first_column_is_labels(whole, square):
         numeric = [j for j in numeric if j]
-        table = replace(table, rows=tuple(cells[:, 0]))
-    if not square:
-        _refuse_summaries(table, numeric)
     first = 1 if square else 0  # a matrix's row labels need no mention
-    aside = [_title(table, j) for j in range(first, width) if j not in numeric and any(cells[:, j])]
-    if aside:
-        notes.append(f"Columns set aside as labels or text: {listing(aside)}.")
-    return Layout(table.take(columns=numeric), notes)
+    aside = [whole.title(j) for j in range(first, width) if j not in numeric and filled[j]]
+    shape = replace(shape, numeric=numeric)
+    return Layout(shape, shape.numbers(whole), notes + aside_notes(aside))
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
-    margin = min((next(j for j, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+def _without_margin(rows: list[Row], margin: int) -> list[Row]:
     return [replace(row, cells=row.cells[margin:]) for row in rows] if margin else rows
+
+
+def _without_footnotes(
+    rows: list[Row], numeric: list[int], margin: int
+) -> tuple[list[Row], list[str]]:
+    def is_footnote(row: Row) -> bool:
+        return len(row.cells) == margin + 1 and is_text(row.cells[-1])
+
+    end = len(rows)
+    while end and len(numeric) > 1 and is_footnote(rows[end - 1]):
+        end -= 1
+    return rows[:end], _skipped("footnote", rows[end:])
+
+
+def _skipped(kind: str, rows: list[Row]) -> list[str]:
+    return [
+        f"Line {row.line} was skipped as a {kind}: {quote(' '.join(row.filled))}." for row in rows
+    ]
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
@@ -98,41 +137,15 @@ def _first_column_is_labels(table: Table, square: bool) -> bool:
     firsts = table.cells[:, 0].tolist()
     repeats_header = square and sorted(firsts) == sorted(table.columns[1:])
     numbers_rows = square and width == height + 1 and table.columns[0].casefold() in INDEX_NAMES
-    return bool(_UNNAMED.fullmatch(table.columns[0])) or repeats_header or numbers_rows
+    return bool(UNNAMED.fullmatch(table.columns[0])) or repeats_header or numbers_rows
 
 
 def _refuse_summaries(table: Table, numeric: list[int]) -> None:
     """A row of totals would pass for an observation."""
     for j in sorted(set(range(table.cells.shape[1])) - set(numeric)):
         for i, label in enumerate(table.cells[:, j].tolist()):
-            if _SUMMARY.fullmatch(label):
+            if SUMMARY.fullmatch(label):
                 raise InputError(
                     f"{table.place(i, j)} is {quote(label)}, so that row looks like a summary and "
                     "not an observation; delete the row, or relabel it"
                 )
-
-
-def _title(table: Table, j: int) -> str:
-    assert table.positions is not None
-    return (
-        quote(table.columns[j])
-        if table.columns and table.columns[j]
-        else f"column {table.positions[j]}"
-    )
-
-
-def refuse_index_columns(table: Table) -> None:
-    """A column of years or row numbers must not become a member unless it is asked for."""
-    for j in range(table.cells.shape[1]):
-        cells = table.cells[:, j].tolist()
-        named = table.columns and table.columns[j].casefold().rstrip(".") in INDEX_NAMES
-        years = len(cells) >= 3 and re.fullmatch(r"(19|20)\d\d", cells[0])
-        if (
-            named
-            or all(map(_DATE.fullmatch, cells))
-            or ((years or len(cells) >= 8) and counts(cells))
-        ):
-            raise InputError(
-                f"{_title(table, j)} looks like an index and not a member; name the members with "
-                "--columns a,b,c (with that one, if it is a member)"
-            )

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from exactweights.errors import InputError, quote
+from exactweights.errors import InputError
 from exactweights.exact.tables import as_square, as_table, is_collection, locate
-from exactweights.formats import delimited, layout, problem_file
-from exactweights.formats.files import about, read_text
+from exactweights.formats import containers, delimited, files, problem_file, tables
 from exactweights.weights import moments
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import Members, default_names
 from exactweights.weights.moments import Moments
+from exactweights.weights.stream import NUMERIC, Choice, Stream
+from exactweights.weights.sums import Sums
 
-SUFFIXES = (".csv", ".json", ".toml", ".tsv")
-_NUMERIC = "the columns of numbers"
+SUFFIXES = (".csv", ".json", ".npy", ".parquet", ".toml", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -31,41 +31,56 @@ class Options:
     lower: tuple[str, ...] | None = None
     upper: tuple[str, ...] | None = None
     ridge: str | None = None
+    sheet: str | None = None
+    row_weights: str | None = None
+    drop_missing: bool = False
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether a table holds observations, and not a matrix."""
+        if self.actual is not None and self.kind is not None:
+            raise InputError("--actual says that the table holds predictions; leave out --as")
+        return self.actual is not None or self.kind not in (None, "matrix")
 
 
 def load(path: Path, options: Options) -> tuple[Moments, Bounds]:
-    for given in (options.lower, options.upper):
+    with files.on_disk(path) as file:
+        if language := _language(file):
+            return from_keys(problem_file.parse(files.read_text(file), language), options)
+        if options.has_rows:
+            problem = moments.from_sums(stream(file, options).sums(), options.ridge)
+        else:
+            problem = _from_matrix(file, options)
+        return problem, bounds(problem.members, options)
+
+
+def from_keys(keys: dict[str, Any], options: Options) -> tuple[Moments, Bounds]:
+    keys = _pick(keys, options)
+    problem = _from_keys(keys, options)
+    return problem, bounds(problem.members, options, keys)
+
+
+def bounds(members: Members, options: Options, keys: dict[str, Any] | None = None) -> Bounds:
+    """A bound on the command line replaces the file's."""
+    keys, sides = keys or {}, []
+    for side, given in (("lower", options.lower), ("upper", options.upper)):
         if options.decimal == "comma" and re.fullmatch(r"-?\d+,\d+", ",".join(given or ())):
             raise InputError(
                 f"the bound {','.join(given or ())} could be one number or two; options take a "
                 "decimal point, as in 0.6 or 0.0,6.0"
             )
-    with about(path):
-        text = read_text(path)
-        if not text.strip():
-            raise InputError("the file is empty; put a table or a problem in it")
-        if language := _language(path, text):
-            return from_keys(problem_file.parse(text, language), options)
-        return _bounded(_from_table(text, options), {}, options)
+        sides.append(keys.get(side) if given is None else given if given[1:] else given[0])
+    return members.bounds(options.nonnegative or keys.get("nonnegative", False), *sides)
 
 
-def from_keys(keys: dict[str, Any], options: Options) -> tuple[Moments, Bounds]:
-    keys = _pick(keys, options)
-    return _bounded(_from_keys(keys, options), keys, options)
-
-
-def _bounded(problem: Moments, keys: dict[str, Any], options: Options) -> tuple[Moments, Bounds]:
-    # A bound on the command line replaces the file's.
-    lower, upper = (
-        keys.get(side) if given is None else given if len(given) > 1 else given[0]
-        for side, given in (("lower", options.lower), ("upper", options.upper))
-    )
-    nonnegative = options.nonnegative or keys.get("nonnegative", False)
-    return problem, problem.members.bounds(nonnegative, lower, upper)
-
-
-def _language(path: Path, text: str) -> str | None:
-    suffix = path.suffix.lower()
+def _language(path: Path) -> str | None:
+    """That of a problem file, or None for a table."""
+    if containers.kind_of(path):
+        return None
+    with files.open_text(path) as file:
+        text, suffix = file.read(files.SAMPLE), path.suffix.lower()
+    if len(text) < files.SAMPLE and not text.strip():
+        raise InputError("the file is empty; put a table or a problem in it")
     if suffix in (".json", ".toml"):
         return suffix[1:].upper()
     if suffix in (".csv", ".tsv"):
@@ -76,9 +91,10 @@ def _language(path: Path, text: str) -> str | None:
 
 
 def _from_keys(keys: dict[str, Any], options: Options) -> Moments:
-    if (options.kind, options.actual, options.header, options.decimal) != (None,) * 4:
+    general = ("columns", "nonnegative", "lower", "upper", "ridge")
+    if options != Options(**{key: getattr(options, key) for key in general}):
         raise InputError(
-            "--as, --actual, --header and --decimal are for tables, and this file says what it "
+            "--as, --actual, --header and the like are for tables, and this file says what it "
             "holds; leave them out"
         )
     form = problem_file.form(keys)
@@ -89,8 +105,9 @@ def _from_keys(keys: dict[str, Any], options: Options) -> Moments:
         return moments.from_correlation(
             table, keys["sd"], keys.get("bias"), names, "decimal", ridge
         )
-    read = moments.from_residuals if form == "residuals" else moments.from_second_moment
-    return read(table, names, "decimal", ridge)
+    if form == "residuals":
+        return moments.from_sums(Sums.from_residuals(table, names), ridge)
+    return moments.from_second_moment(table, names, "decimal", ridge)
 
 
 def _pick(keys: dict[str, Any], options: Options) -> dict[str, Any]:
@@ -111,33 +128,28 @@ def _pick(keys: dict[str, Any], options: Options) -> dict[str, Any]:
     return picked
 
 
-def _from_table(text: str, options: Options) -> Moments:
-    if options.actual is not None and options.kind is not None:
-        raise InputError("--actual says that the table holds predictions; leave out --as")
-    square = options.actual is None and options.kind in (None, "matrix")
-    rows, separator = delimited.split(text, options.decimal)
-    found = layout.arrange(rows, options.header, square)
-    table = delimited.with_decimal_points(found.table, separator, options.decimal)
-    table = as_square(table, table.name) if square else table
-    names = table.columns or default_names(table.cells.shape[1])
+def stream(file: Path, options: Options) -> Stream:
+    """The observations in a table."""
+    if not options.has_rows:
+        raise InputError("this needs a table of observations, with --actual COLUMN or --as")
+    kind: Any = options.kind or "predictions"
+    choice = Choice(
+        kind, options.actual, options.row_weights, options.columns, options.drop_missing
+    )
+    data = tables.observations(file, options.header, options.decimal, options.sheet)
+    return Stream.of(data, replace(choice, in_file=True))
 
-    outcome = [] if options.actual is None else locate([options.actual], names, _NUMERIC)
-    chosen = [j for j in range(len(names)) if j not in outcome]
+
+def _from_matrix(file: Path, options: Options) -> Moments:
+    if options.row_weights is not None or options.drop_missing:
+        raise InputError(
+            "--row-weights and --drop-missing are for rows of observations; add --actual COLUMN "
+            "or --as"
+        )
+    table, notes = tables.matrix(file, options.header, options.decimal, options.sheet)
+    names = table.columns or default_names(len(table.cells))
     if options.columns is not None:
-        chosen = locate(options.columns, names, _NUMERIC)
-        if set(chosen) & set(outcome):
-            raise InputError(
-                f"{quote(options.actual)} is the actual value; leave it out of --columns"
-            )
-    picked, names = table.take(chosen if square else None, chosen), tuple(names[j] for j in chosen)
-    if not square and options.columns is None:
-        layout.refuse_index_columns(picked)
-    if square:
-        problem = moments.from_second_moment(picked, names, "decimal", options.ridge)
-    elif outcome:
-        actual = table.take(columns=outcome)
-        problem = moments.from_predictions(picked, actual, names, "decimal", options.ridge)
-    else:
-        read = moments.from_samples if options.kind == "samples" else moments.from_residuals
-        problem = read(picked, names, "decimal", options.ridge)
-    return replace(problem, notes=(*found.notes, *problem.notes))
+        chosen = locate(options.columns, names, NUMERIC)
+        table, names = table.take(chosen, chosen), tuple(names[j] for j in chosen)
+    problem = moments.from_second_moment(table, names, "decimal", options.ridge)
+    return replace(problem, notes=(*notes, *problem.notes))

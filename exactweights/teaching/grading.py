@@ -1,7 +1,5 @@
 """Mark a table of responses against the record of an exam."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -91,7 +89,7 @@ class Gradebook:
         return not any(script.review for script in self.scripts)
 
     def csv(self) -> str:
-        first, text = self.scripts[0], io.StringIO()
+        first = self.scripts[0]
         rows: list[list[Any]] = [
             [*first.details, *first.marks, "total", "out of", "review", "feedback"]
         ]
@@ -106,8 +104,7 @@ class Gradebook:
             points = [m.points for m in script.marks.values()]
             notes = ["; ".join(script.review), " ".join(told)]
             rows.append([*script.details.values(), *points, script.total, len(points), *notes])
-        csv.writer(text, lineterminator="\n").writerows(map(delimited.as_text, row) for row in rows)
-        return text.getvalue()
+        return delimited.csv_text(rows)
 
     def save(self, path: str | Path) -> None:
         text = self.csv()
@@ -146,6 +143,8 @@ class Gradebook:
         headings = ("part", "right", "wrong", "blank", "review", "commonest mistake")
         waiting = [script for script in self.scripts if script.review]
         said = [f"Review line {s.line}: {why}." for s in waiting for why in s.review]
+        people = Counter(tuple(s.details.values()) for s in self.scripts if len(s.details) > 1)
+        said += [f"{n} rows are for {quote(' '.join(who))}." for who, n in people.items() if n > 1]
         said.append(
             f"Marked {len(self.scripts) - len(waiting)} of {len(self.scripts)} students in full."
             + " The others have no total until you correct those cells." * bool(waiting)
@@ -157,7 +156,7 @@ def grade(record: Record, path: Path) -> Gradebook:
     with files.about(path):
         parts = list(record.variants[0])
         header, rows = _table(files.read_text(path), parts)
-        keys = [_key(cell) for cell in header]
+        keys = [_key(cell) for cell in header.cells]
         for name in parts:
             if keys.count(name) != 1:
                 found = "two columns" if name in keys else "no column"
@@ -182,28 +181,28 @@ def _key(heading: str) -> str:
     return re.sub(r"^(q|question|exercise|ex|part)(?=\d)", "", plain)
 
 
-def _table(text: str, parts: list[str]) -> tuple[list[str], list[delimited.Row]]:
+def _table(text: str, parts: list[str]) -> tuple[delimited.Row, list[delimited.Row]]:
     """The header, which is the first row that names a part, and the rows below it."""
     for separator in delimited.SEPARATORS[:-1]:
         rows = delimited.rows(text, separator)
         for row in rows:
             if not set(parts).isdisjoint(map(_key, row.cells)):
-                return row.cells, list(rows)
+                return row, list(rows)
     raise InputError(
         f"no row names the parts; begin with the header name,variant,{','.join(parts)}"
     )
 
 
-def _script(record: Record, header: list[str], keys: list[str], row: delimited.Row) -> Script:
+def _script(record: Record, header: delimited.Row, keys: list[str], row: delimited.Row) -> Script:
     cells = {key: row.at(j) for j, key in enumerate(keys)}
     details: dict[str, str] = {}
-    for j, heading in enumerate(header):
+    for j, heading in enumerate(header.cells):
         if keys[j] not in record.variants[0]:
             details[f"{heading} ({j + 1})" if heading in details else heading] = row.at(j)
     variant = next((cells[key] for key in _VARIANT if key in cells), "1")
     number = re.fullmatch(r"(?:v|variant)? ?0*([1-9]\d{0,5})(?:[.,]0+)?", variant.lower())
     trouble = ""
-    if len(row.cells) > len(header):
+    if row.width > header.width or len(row.cells) > len(header.cells):
         trouble = (
             "the row has more cells than the header; put quotes around any that hold a separator"
         )

@@ -25,6 +25,7 @@ class Calculation:
     working: Callable[[], Iterable[Block]]
     flat: Vector | None = None  # the answer plus any multiple of this is right too
     pinned: str = ""  # then, for a quiz: words that single out `answer`
+    example: Vector | None = None  # and for an option: a right answer that does not stand out
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Questions(Worked):
             working,
             flat,
             f"Find the optimal weights in which $w_{len(flat)}$ is zero." if flat else "",
+            self.optimum.point,
         )
 
     def ask_least_risk(
@@ -141,6 +143,9 @@ class Questions(Worked):
             lambda: [
                 Wrong("did not invert the matrix", each, [total]),
                 Wrong("inverted the sum", each, [1 / total]),
+                Wrong("averaged the inverses", each, [answer / len(inverses)]),
+                Wrong("squared the variances", each, [dot(inverses, inverses)]),
+                Wrong("inverted the mean", each, [len(inverses) ** 2 / total]),
                 Wrong(
                     "gave the least risk", "The least risk is the reciprocal of s.", [1 / answer]
                 ),
@@ -209,7 +214,7 @@ class Questions(Worked):
 
         return Calculation(
             f"On a new observation the residuals are ${write.tuple(row)}$. Find the squared error "
-            "$S$ of the fitted stack there.",
+            "$S$ there of the stack that fits the four observations best.",
             ["S"],
             [error**2],
             wrong,

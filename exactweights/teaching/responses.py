@@ -31,8 +31,10 @@ def readings(text: str, count: int) -> list[Vector] | None:
     if len(text) > MOST_CHARACTERS or re.search(r"[²³¹⁰-⁹]|\d[¼-¾⅐-⅞]", text):
         return None  # normalising would run these into the digits before them
     text = unicodedata.normalize("NFKC", text).lower().replace("\N{FRACTION SLASH}", "/")
-    places = [int(digits) for digits in _LABEL.findall(text) if digits]
-    if places != sorted(set(places)):
+    places = [digits for digits in _LABEL.findall(text) if digits]
+    if places and places not in ([str(k + 1) for k in range(count)], ["11", "12", "22"]):
+        return None
+    if re.fullmatch(r"\s*\d{5}\s*", text):  # the day that a spreadsheet took a fraction for
         return None
     sides = _RELATION.split(_LABEL.sub(" ", text).strip().lstrip("'=≈~"))
     found = [_numbers(side, count) for side in sides]

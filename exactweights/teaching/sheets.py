@@ -94,7 +94,7 @@ def key(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Bloc
 def _answer(part: Part, places: int) -> tuple[Span, Span]:
     scheme, numbers = part.scheme, part.numbers
     if isinstance(scheme, Choice):
-        return "ABCD"[scheme.right], rounded(numbers.answer, places) if numbers else ""
+        return "ABCD"[scheme.right], scheme.options[scheme.right].text if numbers else ""
     exact = (
         FRACTIONS.tuple(scheme.answer) if scheme.answer[1:] else FRACTIONS.number(scheme.answer[0])
     )

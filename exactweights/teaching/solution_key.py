@@ -7,6 +7,7 @@ from itertools import chain as joined
 from flint import fmpq
 
 from exactweights import verify
+from exactweights.errors import listing
 from exactweights.exact.display import decimal
 from exactweights.exact.matrix import ZERO, Vector, dot
 from exactweights.formats.pages import Document
@@ -27,7 +28,6 @@ from exactweights.progress import announce
 from exactweights.teaching.notation import FRACTIONS, approximately
 from exactweights.teaching.worked import Steps, Worked
 from exactweights.weights import certificate
-from exactweights.weights.members import default_names
 from exactweights.weights.rules import compare
 from exactweights.weights.solution import Solution
 
@@ -68,9 +68,8 @@ def _statement(worked: Worked) -> Steps:
     moments, write, given = worked.moments, worked.write, worked.moments.given
     names = moments.members.names
     yield say(r"Find weights $w$ that sum to one and make the risk $w^\top M w$ least.")
-    if names != default_names(len(names)):
-        listed = joined.from_iterable((f"{i + 1}, ", x, "; ") for i, x in enumerate(names))
-        yield Paragraph(["The members are: ", *list(listed)[:-1], "."])
+    listed = joined.from_iterable((name, ", ") for name in names)
+    yield Paragraph(["In order, the members are ", *list(listed)[:-1], "."])
     if shown := next((key for key in _GIVEN if key in given), None):
         yield say(_GIVEN[shown])
         yield chain(write.matrix(given[shown]))
@@ -89,12 +88,18 @@ def _statement(worked: Worked) -> Steps:
         yield chain(write.matrix(moments.covariance.shifted(-moments.ridge)))
     if moments.bias is not None and worked.biased and not moments.rows:
         yield say(f"Their biases $b$ are ${write.tuple(moments.bias.entries())}$.")
+    yield from _bounds(worked)
+
+
+def _bounds(worked: Worked) -> Steps:
+    number = worked.write.number
     for word, side in (("least", worked.bounds.lower), ("most", worked.bounds.upper)):
-        limits = {f"$w_{i + 1}$": x for i, x in enumerate(side) if x is not None}
+        limits = [(i + 1, number(x)) for i, x in enumerate(side) if x is not None]
         if len(limits) == len(side) and len(set(side)) == 1:
-            limits = {"Each weight": limits["$w_1$"]}
-        for subject, limit in limits.items():
-            yield say(f"{subject} must be at {word} ${write.number(limit)}$.")
+            yield say(f"Each weight must be at {word} ${limits[0][1]}$.")
+        elif limits:
+            listed = listing([f"$w_{{{i}}}$ at {word} ${limit}$" for i, limit in limits])
+            yield say(f"The bounds keep {listed}.")
 
 
 def _answer(worked: Worked) -> Steps:
@@ -122,7 +127,9 @@ def _rules(worked: Worked, with_weights: bool = True) -> Steps:
     with_weights = with_weights and all(width(x.latex) < LINE * 0.45 for x in weights)
     rows = [
         [
-            name.replace("_", " "),
+            "optimal without bounds"
+            if name == "optimal" and worked.bounds
+            else name.replace("_", " "),
             *[shown] * with_weights,
             *map(_value, (r.exact_risk, r.exact_excess)),
         ]
@@ -159,6 +166,7 @@ def summary(worked: Worked, proof: str, kept_in: str | None) -> Iterator[Block]:
             else "Of several optima, this has the least norm."
         )
     )
+    yield from _bounds(worked)
     yield from _notes(worked)
     totals = {"risk": best.value}
     if moments.bias is not None:

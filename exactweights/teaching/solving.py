@@ -104,6 +104,13 @@ def with_bounds(optimum: Optimum, free: Vector, write: Notation) -> Iterator[Blo
         if (limit := bounds.clip(i, x)) != x:
             relation = "<" if x < limit else ">"
             yield chain(f"w_{i + 1}", FRACTIONS.number(x), f"{relation} {write.number(limit)}")
+    M, shift = optimum.program.hessian, [a - b for a, b in zip(w, free, strict=True)]
+    if not any(M @ shift):
+        column = FRACTIONS.column
+        yield say("A null vector that sums to zero moves them inside, at no cost in risk:")
+        yield chain(write.matrix(M) + column(shift), column([ZERO] * len(w)))
+        yield chain("w", f"{column(free)} + {column(shift)}", column(w))
+        return
     if held:
         pins = listing([f"$w_{i + 1}$ at ${write.number(w[i])}$" for i in held])
         yield say(

@@ -17,6 +17,7 @@ from exactweights.teaching.notation import FRACTIONS
 from exactweights.teaching.questions import Question, Questions
 from exactweights.weights import moments
 from exactweights.weights.bounds import Bounds
+from exactweights.weights.sums import Sums
 
 Rows = list[list[int]]
 
@@ -149,7 +150,7 @@ def singular(*loadings: int) -> Draft | None:
     ask = _covariance(C := gram.tolist())
     assert ask.optimum.other is None
     assert not ask.moments.definite
-    questions: list[Question] = [ask.ask_weights(), ask.ask_least_risk(), concepts.UNIQUENESS]
+    questions: list[Question] = [ask.ask_weights(), ask.ask_average(), concepts.UNIQUENESS]
     return Draft({"covariance": C}, ask, _unbiased(C), questions)
 
 
@@ -185,7 +186,7 @@ def stacking(*residuals: int) -> Draft | None:
         return None
     if fmpq(second - cross, first + second - 2 * cross).q > 12 or [0, 0] in E:
         return None
-    ask = Questions(moments.from_residuals(E, None, "decimal", None), Bounds.none(2))
+    ask = Questions(moments.from_sums(Sums.from_residuals(E), None), Bounds.none(2))
     row = list(map(fmpq, fresh))
     if first * second == cross**2 or dot(ask.weights, row) ** 2 <= near**2:
         return None
@@ -198,7 +199,9 @@ def stacking(*residuals: int) -> Draft | None:
     ]
     questions: list[Question] = [
         ask.ask_weights("Find the weights of the stack with the least mean squared residual."),
-        ask.ask_least_risk("Find that mean square $R$.", ask.fitted_stack),
+        ask.ask_least_risk(
+            "Find $R$, the least mean squared residual of any stack.", ask.fitted_stack
+        ),
         ask.ask_fresh_error(row),
         concepts.VALIDATION,
     ]

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from itertools import islice, permutations
 from random import Random
 
+from flint import fmpq
+
 from exactweights.errors import InputError
 from exactweights.exact.matrix import Matrix, Vector, primitive
 from exactweights.formats.pages.blocks import Block, Equation
 from exactweights.progress import bar
 from exactweights.teaching import marking
-from exactweights.teaching.marking import Choice, Numbers, Option, Scheme
+from exactweights.teaching.marking import Choice, Numbers, Option, Scheme, Wrong
 from exactweights.teaching.notation import fixed
 from exactweights.teaching.plan import Plan
 from exactweights.teaching.questions import Calculation, Concept, Question
@@ -71,7 +73,7 @@ def _shuffled(count: int, source: Random) -> Iterator[int]:
 
 def _supply(name: str, plan: Plan, seen: set[tuple[int, ...]]) -> Iterator[Exercise]:
     topic, source, misses = TOPICS[name], Random(f"{plan.seed} {name}"), 0
-    places: defaultdict[int, Iterator[int]] = defaultdict(lambda: _balanced(source))
+    places, ranks = (defaultdict[int, Iterator[int]](lambda: _balanced(source)) for _ in range(2))
     count = math.prod(map(len, topic.ranges))
     for index in _shuffled(count, source):
         if (misses := misses + 1) > MOST_MISSES:
@@ -87,7 +89,7 @@ def _supply(name: str, plan: Plan, seen: set[tuple[int, ...]]) -> Iterator[Exerc
             seen.add(shape)
             misses = 0
             parts = [
-                _part(question, found, plan, source, next(places[k]))
+                _part(question, found, plan, source, next(places[k]), next(ranks[k]))
                 for k, (question, found) in enumerate(zip(draft.questions, checked, strict=True))
             ]
             yield Exercise(name, draft.problem, draft.statement, parts)
@@ -145,7 +147,7 @@ def _telling_place(numbers: Numbers, places: int) -> int | None:
 
 
 def _part(
-    question: Question, found: Checked | None, plan: Plan, source: Random, place: int
+    question: Question, found: Checked | None, plan: Plan, source: Random, place: int, rank: int
 ) -> Part:
     def choice(right: Option, others: Sequence[Option]) -> Choice:
         options = [others[k] for k in _shuffled(OPTIONS - 1, source)]
@@ -158,10 +160,21 @@ def _part(
     numbers, asked, working = found
     if plan.style == "open":
         return Part(question, numbers, working, numbers, asked)
+    shown = question.example or numbers.answer
     # All are rounded alike, or the simplest fraction would give itself away.
-    others = [Option(rounded(w.values, plan.decimals), w.feedback, w.name) for w in numbers.wrong]
-    right = Option(rounded(numbers.answer, plan.decimals), "")
-    return Part(question, choice(right, others), working, numbers)
+    picked = _around(shown[asked], numbers.wrong, asked, rank)
+    others = [Option(rounded(w.values, plan.decimals), w.feedback, w.name) for w in picked]
+    return Part(
+        question, choice(Option(rounded(shown, plan.decimals), ""), others), working, numbers
+    )
+
+
+def _around(right: fmpq, wrong: Sequence[Wrong], asked: int, rank: int) -> list[Wrong]:
+    """Mistakes that put the right value at this rank by size, or as near to it as they allow."""
+    below = [w for w in wrong if w.values[asked] < right]
+    above = [w for w in wrong if w.values[asked] >= right]
+    count = max(min(rank, len(below)), OPTIONS - 1 - len(above))
+    return below[:count] + above[: OPTIONS - 1 - count]
 
 
 def rounded(values: Vector, places: int) -> str:

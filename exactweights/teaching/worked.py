@@ -18,6 +18,7 @@ from exactweights.weights.moments import Moments
 from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
 
 Steps = Iterator[Block]
+_BY_SEARCH = ". That was found by an exact search, and exactweights solve --certificate proves it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,19 +164,26 @@ class Worked:
 
     def split(self) -> Steps:
         moments, write, w = self.moments, self.write, self.weights
+        penalty = moments.ridge * dot(w, w)
+        if penalty:
+            yield say(f"The ridge adds ${FRACTIONS.number(penalty)}$ to the risk of these weights.")
+        rest = "the rest of the risk" if penalty else "the risk"
         if moments.bias is None:
-            yield say("Only $M$ is given, so the risk cannot be split into variance and bias.")
+            yield say(f"Only $M$ is given, so {rest} cannot be split into variance and bias.")
         elif not self.biased:
-            yield say("There is no bias, so all of the risk is variance.")
+            yield say(f"There is no bias, so {rest} is all variance.")
         else:
-            b, C, number = moments.bias.entries(), moments.covariance, FRACTIONS.number
+            b, number = moments.bias.entries(), FRACTIONS.number
+            C = moments.covariance.shifted(-moments.ridge)
             variance, bias = C.quadratic(w), dot(b, w)
             if moments.rows:
                 yield say(
                     f"The biases are the mean residuals, ${write.tuple(b)}$, and the covariance "
-                    r"$C$ is $M - bb^\top$."
+                    r"$C$ is $M - bb^\top$" + (", before the ridge." if penalty else ".")
                 )
-            yield say("The risk is the variance of the combined error plus the square of its bias.")
+            yield say(
+                f"{rest.capitalize()} is the combined error's variance plus its squared bias."
+            )
             form = FRACTIONS.row(w) + write.matrix(C) + FRACTIONS.column(w)
             yield chain(r"w^\top C w", form, number(variance))
             terms = " + ".join(
@@ -210,9 +218,7 @@ class Worked:
         yield say("Two optima can differ only by a null vector of $M$ whose entries sum to zero.")
         if not self.flats:
             yield chain(write.total(null[0]), write.number(sum(null[0], ZERO)), r"\ne 0")
-            yield say(
-                "The null vectors are multiples of one that does not, so the optimum is unique."
-            )
+            yield say("No nonzero null vector has that sum, so the optimum is unique.")
             return
         for v in self.flats:
             zeros = write.column([ZERO] * len(v))
@@ -225,11 +231,8 @@ class Worked:
         letters = ["t"] if len(flats) == 1 else [f"t_{k + 1}" for k in range(len(flats))]
         moves = (f"{t} {FRACTIONS.column(v)}" for t, v in zip(letters, flats, strict=True))
         if best.other is None:
-            yield say(
-                "The bounds let the weights move by no combination of such vectors"
-                + (self._blockers() if len(flats) == 1 else ", as the certificate proves")
-                + ". So the optimum is unique."
-            )
+            why = self._blockers() if len(flats) == 1 else _BY_SEARCH
+            yield say(f"The bounds block every such move{why}. So the optimum is unique.")
             return
         yield say(f"So the optimum is not unique. The optima are these, {self._reach()}:")
         yield chain(" + ".join([FRACTIONS.column(w), *moves]))

@@ -51,6 +51,13 @@ class Bounds:
             return lower
         return upper if upper is not None and value > upper else value
 
+    def allow_sum_of_one(self) -> bool:
+        low, high = ([x for x in side if x is not None] for side in (self.lower, self.upper))
+        size, zero = len(self.lower), fmpq(0)
+        return (len(low) < size or sum(low, zero) <= 1) and (
+            len(high) < size or sum(high, zero) >= 1
+        )
+
     def is_fixed(self, i: int) -> bool:
         return self.lower[i] is not None and self.lower[i] == self.upper[i]
 

@@ -62,7 +62,9 @@ def mistakes(moments: Moments, bounds: Bounds) -> Iterator[Mistake]:
         yield Mistake(
             "clipped negative weights",
             "Setting negative weights to zero and rescaling need not give the optimum: solve "
-            "again without those members.",
+            "again without those members."
+            if bounds
+            else "Negative weights are allowed here.",
             M,
             normalised([max(x, ZERO) for x in free]),
         )
@@ -105,9 +107,17 @@ def misjudged_risks(moments: Moments, w: Vector) -> Iterator[tuple[str, str, fmp
         yield name, feedback, matrix.quadratic(w)
     feedback = "The risk is not the weighted mean of the members' risks: each weight is squared."
     yield "did not square the weights", feedback, dot(w, M.diagonal())
+    risk = M.quadratic(w)
+    feedback = "The weights already sum to one, so there is nothing left to divide by."
+    yield "divided by the number of members", feedback, risk / len(M)
+    yield "doubled the risk", "Only the cross terms are doubled, and not the whole.", 2 * risk
+    for weight, own in zip(w, M.diagonal(), strict=True):
+        if 0 < weight**2 * own < risk:
+            feedback = "Each member adds its own term, w[i]^2 M[i, i]."
+            yield "left out a member's term", feedback, risk - weight**2 * own
     if moments.rows:
         feedback = "Divide the sum of the squares by the number of rows."
-        yield "did not average over the rows", feedback, M.quadratic(w) * moments.rows
+        yield "did not average over the rows", feedback, risk * moments.rows
 
 
 def _pseudo_inverse_of_ones(M: Matrix) -> Vector:

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactweights.errors import InputError
 from exactweights.exact.definite import Proof
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix
 from exactweights.exact.numbers import Floats
-from exactweights.exact.tables import Table, as_square, as_table
-from exactweights.progress import announce
+from exactweights.exact.tables import Table, as_square
 from exactweights.weights import checks
 from exactweights.weights.members import Members
-from exactweights.weights.noise import Noise
-
-FEW_ROWS = 8  # so few are kept, for a worked solution to show
+from exactweights.weights.noise import Noise, rounding
+from exactweights.weights.sums import Sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,35 +71,48 @@ def from_correlation(
     )
 
 
-def from_residuals(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
-    members, errors, level = _observations(as_table(data, "E"), names, floats)
-    noise = Noise(level, _mean_squares(errors), True)
-    return _keeping(_from_errors(members, errors, noise, ridge), E=errors)
+def from_sums(sums: Sums, ridge: Any) -> Moments:
+    """A matrix computed exactly from data is positive semidefinite by construction."""
+    size, rows, G = len(sums.members), sums.rows, sums.products.ints
+    dropped = f"{sums.dropped:,} row{'s' * (sums.dropped != 1)} with a missing value"
+    if rows < 1 + (sums.kind == "samples"):
+        after = f" after dropping {dropped}" * bool(sums.dropped)
+        if rows:
+            raise InputError(f"there is one row{after}, but a sample covariance needs two or more")
+        raise InputError(f"the data are empty{after}; give at least one row that has a weight")
+    total, members = G[0, 0], slice(1, size + 1)
+    sizes, first, second = G.diagonal()[members, None], G[members, :1], G[members, members]
+    if sums.kind == "predictions":
+        cross = G[members, -1:]
+        sizes, first, second = (
+            sizes + G[-1, -1],
+            first - G[0, -1],
+            second - cross - cross.T + G[-1, -1],
+        )
+    bias, matrix = Matrix(first, total).reduced(), Matrix(second, total).reduced()
+    if sums.kind == "samples":
+        centred = matrix - bias * bias.T
+        matrix = Matrix(centred.ints * rows, centred.denominator * (rows - 1)).reduced()
+        bias = Matrix(first * 0)
+    amount = checks.read_ridge(ridge, sums.members.floats) or ZERO
+    noise = Noise(sums.level, Matrix(sizes, total), True, rounding(sums, matrix))
+    notes = [
+        *sums.notes,
+        *[f"Dropped {dropped}."] * bool(sums.dropped),
+        *ridge_notes(ridge, amount),
+    ]
+    moments = _unbiased(sums.members, matrix, amount, noise, notes)
+    covariance = moments.matrix - bias * bias.T
+    return replace(moments, covariance=covariance, bias=bias, rows=rows, given=_few_rows(sums))
 
 
-def from_predictions(data: Any, actual: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
-    table, outcomes = checks.paired(data, actual)
-    members, predictions, level = _observations(table, names, floats)
-    truth, truth_level = outcomes.read(floats)
-    noise = Noise(max(level, truth_level), _mean_squares(predictions) + _mean_squares(truth), True)
-    errors = predictions - truth
-    return _keeping(_from_errors(members, errors, noise, ridge), P=predictions, E=errors)
-
-
-def from_samples(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
-    members, samples, level = _observations(checks.samples(data), names, floats)
-    count = len(samples)
-    mean = _mean(samples)
-    covariance = samples.gram(count - 1) - mean * Matrix(
-        mean.ints.T * count, mean.denominator * (count - 1)
-    )
-    moments = _from_data(members, covariance, Noise(level, _mean_squares(samples), True), ridge)
-    return _keeping(_with_bias(moments, None), X=samples)
-
-
-def _keeping(moments: Moments, **data: Matrix) -> Moments:
-    rows = max(map(len, data.values()))
-    return replace(moments, rows=rows, given=data if rows <= FEW_ROWS else {})
+def _few_rows(sums: Sums) -> dict[str, Matrix]:
+    if sums.few is None:
+        return {}
+    if sums.kind != "predictions":
+        return {"E" if sums.kind == "residuals" else "X": sums.few}
+    P, actual = (Matrix(part, sums.few.denominator) for part in np.hsplit(sums.few.ints, [-1]))
+    return {"P": P, "E": P - actual}
 
 
 def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moments:
@@ -110,23 +122,6 @@ def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moment
     notes += ridge_notes(ridge, amount)
     moments = _unbiased(members, matrix, amount, Noise(level, _diagonal(matrix)), notes)
     return replace(moments, definite=proof.definite, proof=proof)
-
-
-def _observations(table: Table, names: Any, floats: Floats) -> tuple[Members, Matrix, float]:
-    members = Members.of(table, names, floats)
-    announce("reading %d rows of %d members", *table.cells.shape)
-    return members, *table.read(floats)
-
-
-def _from_errors(members: Members, errors: Matrix, noise: Noise, ridge: Any) -> Moments:
-    moments, bias = _from_data(members, errors.gram(len(errors)), noise, ridge), _mean(errors)
-    return replace(moments, covariance=moments.matrix - bias * bias.T, bias=bias)
-
-
-def _from_data(members: Members, matrix: Matrix, noise: Noise, ridge: Any) -> Moments:
-    """A matrix computed exactly from data is positive semidefinite by construction."""
-    amount = checks.read_ridge(ridge, members.floats) or ZERO
-    return _unbiased(members, matrix, amount, noise, ridge_notes(ridge, amount))
 
 
 def _unbiased(
@@ -160,11 +155,3 @@ def ridge_notes(asked: Any, ridge: fmpq) -> list[str]:
 
 def _diagonal(matrix: Matrix) -> Matrix:
     return Matrix(np.abs(matrix.ints.diagonal()[:, None]), matrix.denominator)
-
-
-def _mean(rows: Matrix) -> Matrix:
-    return Matrix(rows.ints.sum(axis=0)[:, None], rows.denominator * len(rows))
-
-
-def _mean_squares(rows: Matrix) -> Matrix:
-    return _mean(rows * rows)

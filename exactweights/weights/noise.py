@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -11,6 +10,7 @@ from exactweights.exact.matrix import (
     ONE,
     ZERO,
     Matrix,
+    Vector,
     dot,
     fixed_point,
     from_double,
@@ -20,6 +20,7 @@ from exactweights.progress import announce
 from exactweights.weights.active_set import Program, minimise
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.optimum import Optimum
+from exactweights.weights.sums import FEW_ROWS, Sums
 
 INVOLVED = fmpq(1, 10**5)  # of the largest part in a direction of noise
 
@@ -35,23 +36,34 @@ class Noise:
     level: float
     sizes: Matrix  # a column: the mean square of what was rounded, for each member
     from_data: bool = False
+    rounding: Vector = ()  # of data cut to a few decimals: the most that adds to each mean square
 
-    @cached_property
-    def floor(self) -> list[fmpq]:
-        """The diagonal of N, where a risk v'Mv below v'Nv cannot be told from zero."""
-        level = from_double(self.level) ** (2 if self.from_data else 1)
-        return [level * size for size in self.sizes.entries()]
+
+def rounding(sums: Sums, matrix: Matrix) -> Vector:
+    """Half a unit of each column's last decimal, squared, where that looks like a rounding.
+
+    It does in data of some length, when it is small beside the errors. Otherwise it is taken as 0.
+    """
+    if sums.rows <= max(FEW_ROWS, len(matrix)):
+        return ()
+    squares = (fmpq(1, 4 * 100**p) if 0 < p < 30 else ZERO for p in sums.places)
+    pairs = zip(squares, matrix.diagonal(), strict=True)
+    return [square if 1000 * square < risk else ZERO for square, risk in pairs]
 
 
 def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
-    """The members in an open direction whose curvature is below the noise."""
-    if not noise.level:
+    """The members in an open direction v whose risk v'Mv is below the noise, v'Nv."""
+    level, sizes = from_double(noise.level) ** (1 + noise.from_data), noise.sizes.entries()
+    # Exact ties show that nothing was rounded, and are reported as such.
+    cuts = noise.rounding if noise.rounding and optimum.other is None else [ZERO] * len(sizes)
+    floors = [level * size + cut for size, cut in zip(sizes, cuts, strict=True)]
+    if not any(floors):
         return []
     matrix, bounds = optimum.program.hessian, optimum.program.bounds
-    movable = _movable(optimum, noise)
-    # A member of size zero is exact, and any positive floor will do for it.
-    least = min(filter(None, noise.floor), default=ONE)
-    floor = [noise.floor[i] or least for i in movable]
+    movable = _movable(optimum, noise, cuts)
+    # The search needs a floor above zero, even for a member that is exact.
+    least = min(filter(None, floors)) / (1 if noise.level else 2**40)
+    floor = [floors[i] or least for i in movable]
     part = matrix if len(movable) == len(matrix) else matrix.principal(movable)
     if len(movable) < 2 or _clearly_curved(part, floor):
         return []
@@ -65,24 +77,31 @@ def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
     for sign in (1, -1) if any(inward) else (1,):
         target = [abs(p) * way if way else p * sign for p, way in zip(pull, inward, strict=True)]
         step = _yield_to(target, part, floor, optimum, movable)
-        shares = [abs(v) / r for v, r in zip(step, reach, strict=True)]
         if (part - Matrix.diagonal_of(floor)).quadratic(step) < 0:
-            cut = max(shares) * INVOLVED
-            found |= {i for i, share in zip(movable, shares, strict=True) if share > cut}
+            moves = list(zip(movable, (_coarse(v) ** 2 for v in step), strict=True))
+            shares = {
+                i: move * (sizes[i] or min(filter(None, sizes), default=ONE)) for i, move in moves
+            }
+            # Coarse rounding also leaks into members that have no part in it, but only so far.
+            leak = 4 * sum((move * cuts[i] for i, move in moves), ZERO)
+            cut = max(shares.values()) * INVOLVED**2
+            found |= {i for i, move in moves if shares[i] > cut and move * matrix[i, i] >= leak}
     return sorted(found)
 
 
-def _movable(optimum: Optimum, noise: Noise) -> list[int]:
+def _movable(optimum: Optimum, noise: Noise, cuts: Vector) -> list[int]:
     """The members that no bound holds with more than the force of noise."""
     if not any(optimum.pressures):
         return list(optimum.loose)
     sizes = noise.sizes.entries()
     spread = sum((_coarse(x) ** 2 * s for x, s in zip(optimum.point, sizes, strict=True)), ZERO)
     limit = spread * from_double(noise.level) ** 2 * len(sizes)
+    leak = _coarse(optimum.value) * max(cuts)
     return [
         i
         for i, pressure in enumerate(optimum.pressures)
-        if _coarse(pressure) ** 2 <= limit * sizes[i] and not optimum.program.bounds.is_fixed(i)
+        if _coarse(pressure) ** 2 <= limit * sizes[i] + leak
+        and not optimum.program.bounds.is_fixed(i)
     ]
 
 

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from exactweights.errors import InputError, listing
+from exactweights.errors import InputError, listing, quote
 from exactweights.exact.display import latex_formula, latex_matrix, sympy_matrix, sympy_number
 from exactweights.exact.matrix import Matrix
 from exactweights.exact.numbers import Floats, SymbolicEntryError
-from exactweights.weights import moments
+from exactweights.weights import moments, observations
 from exactweights.weights.floating import Approximation, approximate
+from exactweights.weights.heldout import HeldOut, cross_validated, held_out
 from exactweights.weights.moments import Moments
 from exactweights.weights.rules import Comparison, compare
 from exactweights.weights.solution import Solution, solve
+from exactweights.weights.sums import Sums
 
 if TYPE_CHECKING:
     import sympy
@@ -34,6 +36,12 @@ class Problem:
     - `ridge`: solve M + ridge * I instead. "auto" is the least power of ten that makes the
       matrix positive semidefinite.
 
+    Those from rows of data also take:
+
+    - `columns`: the members, where not every column of numbers is one.
+    - `row_weights`: one for each row, or the name of a column.
+    - `drop_missing`: leave out each row that lacks a value.
+
     Bad input raises `InputError` at once. A singular matrix is not bad input:
 
     >>> solution = Problem([[1, -2], [-2, 4]]).solve()
@@ -48,15 +56,23 @@ class Problem:
     ) -> None:
         self._state("from_second_moment", [M], names, floats, ridge)
 
-    def _state(self, form: str, data: list[Any], *options: Any) -> "Problem":
+    def _state(self, form: str, data: list[Any], *options: Any, **rows: Any) -> "Problem":
         """Read the data as rationals, or as formulas once one turns up."""
-        data = [list(x) if isinstance(x, Iterator) else x for x in (*data, *options)]
+        *data, names, floats, ridge = (
+            list(x) if isinstance(x, Iterator) else x for x in (*data, *options)
+        )
         try:
-            stated = getattr(moments, form)(*data)
+            if hasattr(Sums, form):
+                sums = getattr(Sums, form)(*data, names, floats=floats, **rows)
+                stated = moments.from_sums(sums, ridge)
+            else:
+                stated = getattr(moments, form)(*data, names, floats, ridge)
         except SymbolicEntryError:
+            if rows:
+                raise
             from exactweights.weights import symbolic
 
-            stated = getattr(symbolic, form)(*data)
+            stated = getattr(symbolic, form)(*data, names, floats, ridge)
         object.__setattr__(self, "moments", stated)
         return self
 
@@ -89,10 +105,16 @@ class Problem:
 
     @classmethod
     def from_residuals(
-        cls, E: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
+        cls,
+        E: Any,
+        names: Any = None,
+        *,
+        floats: Floats = "decimal",
+        ridge: Any = None,
+        **rows: Any,
     ) -> "Problem":
         """From n rows of errors: M = E'E / n. The bias is the mean of the rows."""
-        return object.__new__(cls)._state("from_residuals", [E], names, floats, ridge)
+        return object.__new__(cls)._state("from_residuals", [E], names, floats, ridge, **rows)
 
     @classmethod
     def from_predictions(
@@ -103,16 +125,34 @@ class Problem:
         *,
         floats: Floats = "decimal",
         ridge: Any = None,
+        **rows: Any,
     ) -> "Problem":
         """From rows of predictions and the actual value of each; an error is their difference."""
-        return object.__new__(cls)._state("from_predictions", [P, actual], names, floats, ridge)
+        return object.__new__(cls)._state(
+            "from_predictions", [P, actual], names, floats, ridge, **rows
+        )
 
     @classmethod
     def from_samples(
-        cls, X: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
+        cls,
+        X: Any,
+        names: Any = None,
+        *,
+        floats: Floats = "decimal",
+        ridge: Any = None,
+        **rows: Any,
     ) -> "Problem":
         """From n rows of returns or measurements: M is their covariance, with divisor n - 1."""
-        return object.__new__(cls)._state("from_samples", [X], names, floats, ridge)
+        return object.__new__(cls)._state("from_samples", [X], names, floats, ridge, **rows)
+
+    @classmethod
+    def from_sums(cls, sums: Sums, *, ridge: Any = None) -> "Problem":
+        """From rows that were summed in parts."""
+        if not isinstance(sums, Sums):
+            raise InputError(f"sums is {quote(sums)}; add the parts up first, as in sum(parts)")
+        problem = object.__new__(cls)
+        object.__setattr__(problem, "moments", moments.from_sums(sums, ridge))
+        return problem
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -192,6 +232,17 @@ class Problem:
         rational = self.rational("compare")
         return compare(rational, rational.members.bounds(nonnegative, lower, upper))
 
+    def hold_out(
+        self, test: "Problem", *, nonnegative: bool = False, lower: Any = None, upper: Any = None
+    ) -> HeldOut:
+        """The rules of `compare`, fitted on this problem, with their risks on it and on `test`."""
+        if not isinstance(test, Problem):
+            raise InputError(f"test is {quote(test)}; give a Problem made from the fresh rows")
+        train = self.rational("hold_out")
+        return held_out(
+            train, test.rational("hold_out"), train.members.bounds(nonnegative, lower, upper)
+        )
+
     def rational(self, job: str) -> Moments:
         """The moments, for a job that needs them rational. Not a stable interface."""
         if not isinstance(self.moments, Moments):
@@ -208,6 +259,25 @@ class Problem:
         if not isinstance(self.moments, Moments):
             return f"$M = {latex_formula(self.matrix)}$"
         return f"$M = {latex_matrix(self.moments.matrix)}$" if len(self.names) <= 12 else None
+
+
+def cross_validate(
+    P: Any,
+    actual: Any,
+    folds: int = 5,
+    *,
+    names: Any = None,
+    floats: Floats = "decimal",
+    ridge: Any = None,
+    nonnegative: bool = False,
+    lower: Any = None,
+    upper: Any = None,
+    **rows: Any,
+) -> HeldOut:
+    """Cut the rows into consecutive folds, and test on each the rules fitted to the others."""
+    stream = observations.stream("predictions", P, actual, names, floats, **rows)
+    bounds = stream.members.bounds(nonnegative, lower, upper)
+    return cross_validated(stream.folds(folds), ridge, bounds)
 
 
 def _public(matrix: "Matrix | sympy.ImmutableMatrix") -> "sympy.ImmutableMatrix":

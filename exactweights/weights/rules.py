@@ -9,7 +9,7 @@ from flint import fmpq
 from exactweights.errors import listing
 from exactweights.exact.display import brief, sympy_column, sympy_number
 from exactweights.exact.matrix import ONE, ZERO, Vector, normalised
-from exactweights.exact.sheet import Sheet
+from exactweights.exact.sheet import Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
@@ -58,7 +58,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Mapping[str, Rule]):
+class Comparison(Mapping[str, Rule], Shown):
     """The rules, by name."""
 
     names: tuple[str, ...]
@@ -78,13 +78,7 @@ class Comparison(Mapping[str, Rule]):
         rules = {name: rule.as_json() for name, rule in self.items()}
         return {"names": list(self.names), "rules": rules, "notes": list(self.notes)}
 
-    def __repr__(self) -> str:
-        return self._sheet().text()
-
-    def _repr_latex_(self) -> str:
-        return self._sheet().latex()
-
-    def _sheet(self) -> Sheet:
+    def sheet(self) -> Sheet:
         titles = [name.replace("_", " ") for name in self]
         risks: dict[str, Any] = {"rule": titles}
         risks["risk"] = [rule.exact_risk for rule in self.values()]

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exactweights.errors import listing
+from exactweights.exact import frames
 from exactweights.exact.display import sympy_column, sympy_number
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import Vector, dot
-from exactweights.exact.sheet import Sheet
+from exactweights.exact.sheet import Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.certificate import certify
+from exactweights.weights.contributions import Contributions
 from exactweights.weights.floating import approximate
 from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
 from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
+from exactweights.weights.prediction import combined
 
 if TYPE_CHECKING:
     import sympy
@@ -27,7 +30,7 @@ def solve(moments: Moments, bounds: Bounds) -> "Solution":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution:
+class Solution(Shown):
     """Optimal weights w. With the `multiplier` L and the `bound_multipliers` m, 2Mw = L1 + m.
 
     An entry of m is positive only at a lower bound, and negative only at an upper bound.
@@ -115,6 +118,21 @@ class Solution:
         bounds = self.optimum.program.bounds
         return approximate(self.moments.matrix, bounds, digits).agreement(self.optimum.point)
 
+    def contributions(self) -> Contributions:
+        """The errors' correlations, and the rise in risk when each member is left out."""
+        return Contributions(self)
+
+    def predict(self, P: Any) -> "sympy.ImmutableMatrix":
+        """The ensemble's prediction for each row of P. A frame's columns are matched by name."""
+        series, members = frames.columns_of(P, "P"), self.moments.members
+        data = frames.data_of(
+            "P", lambda: iter([series]), len(series[0].values), frames.index_of(P)
+        )
+        known = members.labels or self.names
+        names = known if set(known) <= set(data.head.columns or ()) else self.names
+        rows = combined(data, names, self.optimum.point, members.floats, by_position=True)
+        return sympy_column([x for _, values in rows for x in values])
+
     def as_json(self) -> dict[str, Any]:
         """Everything but the certificate, with rationals as strings."""
         optimum, other = self.optimum, self.optimum.other
@@ -135,12 +153,6 @@ class Solution:
             "notes": list(self.notes),
         }
 
-    def __repr__(self) -> str:
-        return self._sheet().text()
-
-    def _repr_latex_(self) -> str:
-        return self._sheet().latex()
-
     @cached_property
     def _split(self) -> dict[str, fmpq]:
         if self.moments.bias is None:
@@ -156,7 +168,7 @@ class Solution:
         basis = null_space(stiffness(program, range(len(self.names))))
         return [list(map(fmpq, vector)) for vector in basis.values()]
 
-    def _sheet(self) -> Sheet:
+    def sheet(self) -> Sheet:
         optimum, bounds = self.optimum, self.optimum.program.bounds
         held = [
             "fixed" if bounds.is_fixed(i) else ("", "lower", "upper")[bounds.inward(i, x)]

@@ -81,10 +81,9 @@ def test_bad_usage(run, line, message):
 
 def test_a_failed_write_keeps_the_old_file(run, monkeypatch):
     def full(path, *args, **kwargs):
-        path.write_bytes(b"{")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_text", full)
+    monkeypatch.setattr(Path, "replace", full)
     result = run("solve m.csv --certificate c.json", FILES | {"c.json": "old"})
     assert "No space left" in result.stderr
     assert {path.name: path.read_text() for path in Path().iterdir()} == FILES | {"c.json": "old"}

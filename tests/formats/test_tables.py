@@ -132,6 +132,7 @@ def test_decimal_text_never_passes_through_a_float(run):
     [
         ("", "", "the file is empty"),
         ("a,b", "", "no numbers"),
+        ('a,b,note\n1,2,"late\n3,4,\n5,7,', "--as residuals", "line 2 has a quote that is not"),
         (BARE.removeprefix("1.5"), "", "line 1, column 1 is empty"),
         ("about " + BARE, "", "line 1, column 1 is 'about 1.5'"),
         (",3,5\n3,9,0\n5,0,9", "", "line 1, column 1 is empty"),
@@ -146,7 +147,8 @@ def test_decimal_text_never_passes_through_a_float(run):
         ("a,b,c\n1,1.0D-01,2\n3,2.0D-01,5", "--as samples", "is '1.0D-01'"),
         ("[1,2,3]\n[4,5,7]", "--as samples", "is '[1'"),
         ("1;0\n0;4", "--decimal comma --upper 0,6", "one number or two"),
-        (b"PK\x03\x04\x00\x00", "", "not a text file"),
+        (b"PK\x03\x04\x00\x00", "", "not a spreadsheet file"),
+        (b"\x89PNG\x00\x00\x00\x01\xff", "", "not a text file"),
         ("a,b\n1,0\n0,x", "", "line 3, column 'b' is 'x'"),
         ("a,b\n1,2x\n3,4\n5,6", "--as residuals", "line 2, column 'b' is '2x'"),
         ("a,b\nNA,NA\n3,4\n5,6", "--as residuals", "line 2, column 'a' is 'NA'"),

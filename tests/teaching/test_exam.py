@@ -80,7 +80,7 @@ def test_each_exercise_has_its_trait_and_the_oracles_answers(made):
                 "bias": (w != oracle.optimum(C)[0], [[M[0][0], M[0][1], M[1][1]], w, [risk]]),
                 "negative-weight": (min(w) < 0, [w, [risk]]),
                 "boundary": (min(free) < 0 == min(w) and clipped != w, [w, [risk]]),
-                "singular": (rank < n and unique, [w, [risk]]),
+                "singular": (rank < n and unique, [w, [average]]),
                 "several-optima": (not unique, [None, [risk]]),
                 "average-loses": (average > best, [[average], [average - best]]),
                 "stacking": (risk < best, [w, [risk]]),
@@ -176,6 +176,10 @@ def test_options_are_distinct_and_balanced(multiple_choice):
         parts = [variant["parts"][name] for variant in multiple_choice.variants]
         assert Counter(part["right"] for part in parts) == dict.fromkeys("ABCD", 3)
         assert all(len({option["text"] for option in part["options"]}) == 4 for part in parts)
+        if re.fullmatch(r"[\d.]+", parts[0]["options"][0]["text"]):
+            values = [[float(option["text"]) for option in part["options"]] for part in parts]
+            ranks = [sorted(v).index(v["ABCD".index(p["right"])]) for v, p in zip(values, parts)]
+            assert max(Counter(ranks).values()) <= 9
 
 
 def test_sheets_give_nothing_away(made, multiple_choice):

@@ -33,7 +33,11 @@ LETTER = Choice([Option(text, "") for text in "pqrs"], 1)
         ),
         (ONE, "wrong", ["0.208", "0.21", "14", "-14/67", "0.2", "0"]),
         (ONE, "review", ["=1+1", "a_1 & b", "<c>", "14-Mar", "1/2/2027", "1/0", "1 1/2", "-", "?"]),
-        (ONE, "review", ["14/67 = 0.3", "0.2; 0.3", "9" * 400, "2²", "1½", "1,2,3", "1e99999"]),
+        (
+            ONE,
+            "review",
+            ["14/67 = 0.3", "0.2; 0.3", "9" * 400, "2²", "1½", "45774", "1,2,3", "1e99999"],
+        ),
         (ONE, "blank", ["", "  "]),
         (
             TWO,
@@ -42,7 +46,11 @@ LETTER = Choice([Option(text, "") for text in "pqrs"], 1)
         ),
         (TWO, "right", ["w1 = 4/3, w2 = -1/3", "w = (1.333, -0.333)", "133.3 %; -33.3 %"]),
         (TWO, "wrong", ["-1/3; 4/3", "1.33, -0.33"]),
-        (TWO, "review", ["4/3", "1,333", "1,333,-0,333", "w2 = -1/3; w1 = 4/3", "1; 2; 3"]),
+        (
+            TWO,
+            "review",
+            ["4/3", "1,333", "1,333,-0,333", "w2 = -1/3; w1 = 4/3", "1; 2; 3", "w2=4/3; -1/3"],
+        ),
         (
             TWINS,
             "right",
@@ -107,7 +115,7 @@ def test_tables_as_people_save_them(run, text):
 
 
 def test_what_cannot_be_read_is_flagged_and_stays_text(run):
-    rows = ["=1+1,1,=1+1,a_1 & b,<c>", "@x,7,1,1;0,1", "Zoë,1,0,5,1;0,1"]
+    rows = ["=1+1,1,=1+1,a_1 & b,<c>", "@x,7,1,1;0,1", "Zoë,1,6,75,,"]
     result, book = graded(run, CLEAN + "\n".join(rows))
     assert result.exit_code == 1
     assert [row["name"] for row in book[2:]] == ["'=1+1", "'@x", "Zoë"]
@@ -126,6 +134,7 @@ def test_what_cannot_be_read_is_flagged_and_stays_text(run):
         (CLEAN.replace("name", "2a"), "no part 2a"),
         (CLEAN.replace("variant", "sheet"), "must be named variant"),
         ("name,variant,1a,1b,1c\n", "no responses"),
+        (CLEAN.replace("5.870", '"5.870'), "line 2 has a quote that is not closed"),
         ("1,2\n", "no row names the parts"),
     ],
 )

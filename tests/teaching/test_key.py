@@ -85,6 +85,15 @@ def test_the_whole_optimal_set():
     # The optima are (2/3 - s, s, 1/3), and both twins are at most 1/2.
     text = key_to("twins").markdown()
     assert r"where $t$ is at least $-\frac{1}{6}$ and at most $\frac{1}{6}$" in text
+    assert "held" not in text
+
+
+def test_a_ridge_is_not_called_variance():
+    # With the ridge, M is [[3, 1], [1, 3]]; the weights are halves, and so is their variance.
+    problem = ew.Problem.from_covariance([[1, 0], [0, 1]], [1, 1], ridge=1)
+    text = teaching.key(problem).markdown()
+    assert r"The ridge adds $\frac{1}{2}$" in text
+    assert r"\frac{1}{2} + 1^2 = \frac{3}{2}" in text
 
 
 @pytest.mark.parametrize("name", ["box", "large"])
@@ -107,8 +116,15 @@ def test_names_stay_text_in_pdf(name):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
 def test_latex_compiles_and_fits_the_page(tmp_path):
-    exam = teaching.exam(variants=2, seed=1, topics="all", title=NAMES[4], instructions=NAMES[3])
-    documents = [exam.sheet(), exam.key(), *map(key_to, PROBLEMS)]
+    exam = teaching.exam(
+        variants=2,
+        seed=1,
+        topics="all",
+        style="choice",
+        title=NAMES[4] + " « Część »",
+        instructions=NAMES[3],
+    )
+    documents = [teaching.exam(seed=1).sheet(), exam.sheet(), exam.key(), *map(key_to, PROBLEMS)]
     teaching.Document([b for d in documents for b in d.blocks]).save(tmp_path / "all.tex")
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "all.tex"]
     outcome = subprocess.run(command, cwd=tmp_path, capture_output=True)

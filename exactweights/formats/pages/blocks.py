@@ -67,6 +67,12 @@ class Table:
 class Choices:
     options: Sequence[str]
 
+    @property
+    def columns(self) -> int:
+        """How many options fit side by side."""
+        longest = max(map(len, self.options))
+        return 4 if longest < LINE / 5 else 2 if longest < LINE / 2.5 else 1
+
     def lettered(self) -> list[tuple[str, str]]:
         return [(chr(ord("A") + k), option) for k, option in enumerate(self.options)]
 

@@ -19,6 +19,8 @@ from exactweights.formats.pages.blocks import (
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[PAPERpaper, margin=2.2cm]{geometry}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage{amsmath, longtable}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
@@ -62,10 +64,11 @@ def _block(block: Block) -> str:
             start = r"{\renewcommand{\arraystretch}{1.4}\begin{longtable}{" + "l" * len(headings)
             return "\n".join([start + "}", head + r" \hline", *body, r"\end{longtable}}"])
         case Choices():
-            items = (rf"\item[{letter}.] {_span(text)}" for letter, text in block.lettered())
-            return "\n".join(
-                [r"\begin{itemize}\setlength{\itemsep}{0pt}", *items, r"\end{itemize}"]
+            box = rf"\parbox[t]{{{0.94 / block.columns:.3f}\linewidth}}"
+            items = (
+                rf"{box}{{{letter}. {_span(text)}\strut}}" for letter, text in block.lettered()
             )
+            return r"{\raggedright\leftskip=1.5em " + "\n".join(items) + r"\par}"
         case Blanks(labels, room):
             blanks = (rf"{_span(label)}~\rule[-2pt]{{2.8cm}}{{0.4pt}}" for label in labels)
             return rf"\vspace{{{room + 0.5}\baselineskip}}\hfill " + r"\quad ".join(blanks)

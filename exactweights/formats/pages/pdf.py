@@ -51,7 +51,6 @@ _WORDS = {
     r"\ge": ">=",
     r"\ne": "!=",
     r"\,": "thin",
-    r"\qquad": "wide",
     "/": r"\/",
 } | {f"\\{word}": word for word in ("approx", "det", "div", "lambda", "mu", "times", "top")}
 _TOKEN = re.compile(r"\\\\(?:\[.*?\])?|\\(?:begin|end)\{\w+\}|\\[a-z]+\{?|\\,|\}\{|[\d.]+|\S")
@@ -91,8 +90,9 @@ def _block(block: Block) -> str:
             cells = ", ".join([f"table.header({head})", "table.hline(stroke: 0.5pt)", *body])
             return f"#align(center, table({style}, {cells}))"
         case Choices():
-            items = ", ".join(f"[{_span(option)}]" for option in block.options)
-            return f'#enum(numbering: "A.", indent: 1.5em, spacing: 0.8em, {items})'
+            items = ", ".join(f"[{_span(f'{k}. {option}')}]" for k, option in block.lettered())
+            columns = f"columns: (1fr,) * {block.columns}, gutter: 0.8em"
+            return f"#pad(left: 1.5em, grid({columns}, {items}))"
         case Blanks(labels, room):
             lines = " #h(1em) ".join(f"{_span(label)} #blank" for label in labels)
             return f"#v({1.2 * room + 0.5:.1f}em)\n#align(right)[{lines}]"

@@ -1,0 +1,42 @@
+"""Any table file, as a matrix or as rows of observations."""
+
+from pathlib import Path
+
+from exactweights.errors import InputError
+from exactweights.exact.batches import Data
+from exactweights.exact.tables import Table, as_square
+from exactweights.formats import containers, delimited, files, layout, text_table
+from exactweights.formats.delimited import Mark
+
+
+def _container(path: Path, sheet: str | None) -> containers.Container | None:
+    kind = containers.kind_of(path)
+    if sheet is not None and kind != "spreadsheet":
+        raise InputError("--sheet is for spreadsheets, and this is none; leave it out")
+    return kind
+
+
+def matrix(
+    path: Path, header: bool | None, decimal: Mark | None, sheet: str | None
+) -> tuple[Table, list[str]]:
+    """The square table, and any notes on it."""
+    kind = _container(path, sheet)
+    if kind is None:
+        rows, separator = delimited.split(files.read_text(path), decimal)
+    elif kind == "spreadsheet":
+        rows, separator = containers.sheet_rows(path, sheet), ","
+    else:
+        return as_square(containers.matrix_of(path, kind), "the matrix"), []
+    found = layout.arrange(rows, header, square=True)
+    table, _ = delimited.with_decimal_points(found.table, separator, decimal)
+    return as_square(table, table.name), found.notes
+
+
+def observations(path: Path, header: bool | None, decimal: Mark | None, sheet: str | None) -> Data:
+    kind = _container(path, sheet)
+    if kind is None:
+        return text_table.data_of(path, header, decimal)
+    if kind == "spreadsheet":
+        found = layout.arrange(containers.sheet_rows(path, sheet), header, square=False)
+        return text_table.from_rows(found, ",", decimal)[0]
+    return containers.data_of(path, kind)

@@ -1,0 +1,147 @@
+"""Observations in delimited text. The first lines settle the layout, and the rest is streamed."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TextIO
+
+from exactweights.errors import InputError
+from exactweights.exact.batches import Batch, Data, Request, read_batch
+from exactweights.exact.tables import Table
+from exactweights.formats import delimited, files, layout
+from exactweights.formats.delimited import Mark, Row
+from exactweights.formats.layout import Layout
+
+HEAD = 2**16  # characters, and at least `HEAD_LINES`
+HEAD_LINES = 60
+RUN = 2**21  # characters read at a time
+LONGEST_LINE = 2**24
+THREADS = min(4, os.cpu_count() or 1)
+
+
+def data_of(path: Path, header: bool | None, decimal: Mark | None) -> Data:
+    with files.open_text(path) as file:
+        head = _head(file)
+        more = any(line.strip() for line in iter(lambda: file.readline(RUN), ""))
+    rows, separator = delimited.split(head, decimal)
+    found = layout.arrange(rows, header, square=False, ends=not more)
+    start, mark = from_rows(found, separator, decimal)
+    if not more:
+        return start
+    rest = _Rest(path, found, separator, decimal, mark)
+    return replace(start, read=lambda request: rest.batches(next(start.read(request)), request))
+
+
+def from_rows(found: Layout, separator: str, decimal: Mark | None) -> tuple[Data, Mark | None]:
+    """The rows at hand, and their decimal mark if they show one."""
+    table, mark = delimited.with_decimal_points(found.table, separator, decimal)
+    names = found.shape.names
+    label = None if table.rows is None else names[0] if names else ""
+
+    def read(request: Request) -> Iterator[Batch]:
+        yield _batch(table.take(columns=request.columns), request)
+
+    return Data(table, read, found.notes, label), mark
+
+
+def _batch(table: Table, request: Request) -> Batch:
+    return read_batch(list(table.cells.T), request, table.place, table.rows)
+
+
+def _head(file: TextIO) -> str:
+    text = file.read(HEAD)
+    while text.count("\n") < HEAD_LINES and (more := _line(file)):
+        text += more
+    return _completed(text, file)
+
+
+def _line(file: TextIO) -> str:
+    line = file.readline(LONGEST_LINE)
+    if len(line) == LONGEST_LINE:
+        raise InputError(f"a line is past the limit of {LONGEST_LINE:,} characters")
+    return line
+
+
+def _completed(text: str, file: TextIO) -> str:
+    """The text up to the end of its line, or of a quoted cell that runs on."""
+    text += _line(file)
+    for _ in range(100 * ('"' in text and text.count('"') % 2)):
+        text += (line := _line(file))
+        if line.count('"') % 2:
+            break
+    return text
+
+
+@dataclass(frozen=True)
+class _Run:
+    text: str
+    line: int  # the count of those before it
+    done: float
+    last: bool
+
+
+@dataclass(frozen=True)
+class _Rest:
+    path: Path
+    found: Layout
+    separator: str
+    decimal: Mark | None  # as the user gave it
+    mark: Mark | None  # as the head shows it
+
+    def batches(self, first: Batch, request: Request) -> Iterator[Batch]:
+        from threadpoolctl import threadpool_limits
+
+        from exactweights.formats import plain  # Arrow is slow to import
+
+        yield replace(first, done=0)
+        places = [min(c.places, 30) for c in first.columns] or [0] * len(request.columns)
+        mark, waiting = self.mark, deque[tuple[_Run, Future[Batch | None] | None]]()
+
+        def oldest() -> Batch:
+            nonlocal mark
+            run, attempt = waiting.popleft()
+            batch = attempt and attempt.result()
+            if not batch:
+                batch, mark = self._carefully(run, request, mark)
+            return replace(batch, done=run.done)
+
+        # Idle threads of BLAS spin, and would take the cores from the readers.
+        with ThreadPoolExecutor(THREADS) as pool, threadpool_limits(1):
+            for run in self._runs():
+                # Until the mark is known, only a run without any can be plain.
+                clear = mark or not re.search(r"\." if self.separator == "," else "[.,]", run.text)
+                arguments = run.text, self.separator, mark == "comma", self.found.shape, request
+                waiting.append(
+                    (run, pool.submit(plain.read, *arguments, places) if clear else None)
+                )
+                if len(waiting) > THREADS:
+                    yield oldest()
+            while waiting:
+                yield oldest()
+
+    def _runs(self) -> Iterator[_Run]:
+        with files.open_text(self.path) as file:
+            line, size = _head(file).count("\n"), os.path.getsize(self.path)
+            text = _completed(file.read(RUN), file)
+            while text:
+                following = _completed(file.read(RUN), file)
+                if len(following) < HEAD:  # footnotes must not be cut off from the end
+                    text, following = text + following, ""
+                yield _Run(text, line, file.buffer.tell() / size, not following)
+                line, text = line + text.count("\n"), following
+
+    def _carefully(
+        self, run: _Run, request: Request, mark: Mark | None
+    ) -> tuple[Batch, Mark | None]:
+        rows: list[Row] = list(delimited.rows(run.text, self.separator, run.line))
+        shape = self.found.shape
+        body, notes = shape.body(rows, run.last)
+        if not body:
+            return Batch((), notes=notes), mark
+        table = shape.numbers(shape.cells(body)).take(columns=request.columns)
+        table, mark = delimited.with_decimal_points(table, self.separator, self.decimal, mark)
+        return replace(_batch(table, request), notes=notes), mark

@@ -1,0 +1,131 @@
+"""Fit each rule on some rows and judge it on others, so that overfitting shows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from exactweights.errors import InputError, listing
+from exactweights.exact.display import brief, sympy_number
+from exactweights.exact.matrix import ONE, ZERO, Matrix
+from exactweights.exact.sheet import Sheet, Shown
+from exactweights.exact.tables import locate
+from exactweights.progress import bar
+from exactweights.weights.bounds import Bounds
+from exactweights.weights.moments import Moments, from_sums
+from exactweights.weights.rules import Comparison, Rule, compare
+from exactweights.weights.sums import Sums
+
+if TYPE_CHECKING:
+    import sympy
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TestedRule(Rule):
+    """A rule with its risk on the fitted rows and on fresh ones. Neither includes a ridge."""
+
+    __test__ = False  # for pytest, which goes by the name
+    exact_risks: tuple[fmpq, fmpq]
+
+    @property
+    def train_risk(self) -> "sympy.Rational":
+        return sympy_number(self.exact_risks[0])
+
+    @property
+    def test_risk(self) -> "sympy.Rational":
+        return sympy_number(self.exact_risks[1])
+
+    def as_json(self) -> dict[str, Any]:
+        train, test = self.exact_risks
+        return super().as_json() | {"train_risk": str(train), "test_risk": str(test)}
+
+    def __repr__(self) -> str:
+        return "<Rule: train risk {}; test risk {}>".format(*map(brief, self.exact_risks))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HeldOut(Mapping[str, TestedRule], Shown):
+    """The rules, by name. With folds, the weights are those of a fit to all the rows."""
+
+    names: tuple[str, ...]
+    _rules: Mapping[str, TestedRule]
+    notes: tuple[str, ...]
+    folds: tuple["HeldOut", ...] = ()
+
+    def __getitem__(self, name: str) -> TestedRule:
+        return self._rules[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rules)
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    def as_json(self) -> dict[str, Any]:
+        folds = [fold.as_json()["rules"] for fold in self.folds]
+        return Comparison(self.names, self._rules, self.notes).as_json() | {"folds": folds}
+
+    def sheet(self) -> Sheet:
+        usual = Comparison(self.names, self._rules, self.notes).sheet()
+        train, test = zip(*(rule.exact_risks for rule in self.values()), strict=True)
+        titles = [name.replace("_", " ") for name in self]
+        fitted, fresh = (
+            listing([t for t, risk in zip(titles, risks, strict=True) if risk == min(risks)])
+            for risks in (train, test)
+        )
+        verdict = f"Best on the fitted rows: {fitted}. Best on the fresh rows: {fresh}."
+        risks = {"rule": titles, "risk on fitted rows": train, "risk on fresh rows": test}
+        return Sheet([risks, usual.tables[1]], [verdict, *self.notes], usual.narrow)
+
+
+def _plain(moments: Moments) -> Matrix:
+    return moments.matrix.shifted(-moments.ridge)
+
+
+def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
+    names, theirs = train.members.names, test.members.names
+    if len(names) != len(theirs):
+        raise InputError(
+            f"the test has {len(theirs)} members and the fit has {len(names)}; give the same ones"
+        )
+    fresh = _plain(test).principal(locate(names, theirs, "the members of the test"))
+    fitted, own = compare(train, bounds), _plain(train)
+    rules = {
+        name: TestedRule(
+            **vars(rule),
+            exact_risks=(own.quadratic(rule.exact_weights), fresh.quadratic(rule.exact_weights)),
+        )
+        for name, rule in fitted.items()
+    }
+    sizes = f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}."
+    theirs_only = (f"Test: {note}" for note in test.notes if note not in train.notes)
+    notes = (*[sizes] * bool(train.rows and test.rows), *fitted.notes, *theirs_only)
+    return HeldOut(names, rules, notes)
+
+
+def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOut:
+    """Each part is the test once. The risks are the folds' means, weighted by their rows."""
+    whole, folds = sum(parts[1:], parts[0]), []
+    with bar() as show:
+        for k, part in enumerate(parts):
+            show(k / len(parts), f"fold {k + 1} of {len(parts)}")
+            rest = from_sums(whole.without(part), ridge)
+            folds.append(held_out(rest, from_sums(part, None), bounds))
+    shares = [part.products[0, 0] / whole.products[0, 0] for part in parts]
+    others = [(ONE - share) / (len(parts) - 1) for share in shares]
+
+    def mean(name: str, side: int, weights: Sequence[fmpq]) -> fmpq:
+        pairs = zip(folds, weights, strict=True)
+        return sum((fold[name].exact_risks[side] * weight for fold, weight in pairs), ZERO)
+
+    fitted = compare(from_sums(whole, ridge), bounds)
+    rules = {
+        name: TestedRule(**vars(rule), exact_risks=(mean(name, 0, others), mean(name, 1, shares)))
+        for name, rule in fitted.items()
+    }
+    said = (
+        f"The risks are means over {len(parts)} folds of consecutive rows. The weights are fitted "
+        f"on all {whole.rows:,}."
+    )
+    return HeldOut(fitted.names, rules, (said, *fitted.notes), tuple(folds))

@@ -1,0 +1,142 @@
+"""A table of observations with a part for each column, and the pass that sums it up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from exactweights.errors import InputError, listing, quote
+from exactweights.exact import indexes
+from exactweights.exact.batches import Batch, Data, Request
+from exactweights.exact.numbers import Floats
+from exactweights.exact.tables import Table, locate
+from exactweights.progress import bar
+from exactweights.weights.members import Members, default_names
+from exactweights.weights.sums import Kind, Sums
+
+NUMERIC = "the columns of numbers"
+MOST_FOLDS = 1000
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which columns play which part. An integer is a place among the columns of numbers."""
+
+    kind: Kind
+    actual: str | int | None = None
+    row_weights: str | int | None = None
+    columns: Sequence[str] | None = None
+    drop_missing: bool = False
+    floats: Floats = "decimal"
+    names: Any = None
+    in_file: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    kind: Kind
+    members: Members
+    data: Data
+    request: Request  # the members, then any actual value, then any weight
+    weighted: bool
+    notes: tuple[str, ...]
+
+    @staticmethod
+    def of(data: Data, choice: Choice) -> "Stream":
+        head = data.head
+        labels = head.columns or default_names(head.cells.shape[1])
+        others = [
+            j if isinstance(j, int) else locate([j], labels, NUMERIC)[0]
+            for j in (choice.actual, choice.row_weights)
+            if j is not None
+        ]
+        chosen, notes = [j for j in range(len(labels)) if j not in others], list(data.notes)
+        if choice.columns is None:
+            notes += _index_notes(head, chosen, choice.in_file)
+        else:
+            chosen = locate(choice.columns, labels, NUMERIC)
+        for k, j in enumerate(others):
+            if j in chosen + others[:k]:
+                raise InputError(
+                    f"{quote(labels[j])} is the actual value or the row weight, and cannot be "
+                    "anything else; leave it out of --columns"
+                )
+        if not chosen:
+            raise InputError(f"{head.name} is empty of members; give at least one more column")
+        named = bool(head.columns or choice.columns)
+        picked = replace(
+            head.take(columns=chosen), columns=tuple(labels[j] for j in chosen) if named else None
+        )
+        members = Members.of(picked, choice.names, choice.floats)
+        if choice.in_file:
+            parts = [f"members {listing([quote(labels[j]) for j in chosen])}"]
+            roles = ["actual"] * (choice.actual is not None) + ["row weights"]
+            parts += [f"{role} {quote(labels[j])}" for role, j in zip(roles, others, strict=False)]
+            notes.append(f"Columns used: {'; '.join(parts)}.")
+        request = Request([*chosen, *others], choice.floats, choice.drop_missing)
+        return Stream(
+            choice.kind, members, data, request, choice.row_weights is not None, tuple(notes)
+        )
+
+    def _batches(self, doing: str) -> Iterator[Batch]:
+        rows = 0
+        with bar() as show:
+            for batch in self.data.read(self.request):
+                rows += len(batch)
+                show(batch.done, f"{doing} {rows:,} rows")
+                yield batch
+
+    def sums(self) -> Sums:
+        return self.parts([])[0]
+
+    def parts(self, cuts: Sequence[int]) -> list[Sums]:
+        """The sums of consecutive parts. Each cut is the count of the rows before it."""
+        empty = replace(Sums.empty(self.kind, self.members), notes=self.notes)
+        totals, edges, before = [empty] * (len(cuts) + 1), [0, *cuts, 2**62], 0
+        for batch in self._batches("summed"):
+            totals[0] += replace(empty, dropped=batch.dropped, notes=tuple(batch.notes))
+            for k in range(len(totals)):
+                start, stop = max(edges[k] - before, 0), min(edges[k + 1] - before, len(batch))
+                if start < stop:
+                    totals[k] += self._sum(batch, slice(start, stop), before + start)
+            before += len(batch)
+        return totals
+
+    def _sum(self, batch: Batch, rows: slice, before: int) -> Sums:
+        columns = [column[rows] for column in batch.columns]
+        weights = columns.pop() if self.weighted else None
+        if weights is not None and (signs := weights.signs()).min() < 0:
+            row = before + int(signs.argmin()) + 1
+            raise InputError(
+                f"the weight of observation {row:,} is negative; weights are 0 or more"
+            )
+        return Sums.of(self.kind, self.members, columns, weights)
+
+    def folds(self, count: int) -> list[Sums]:
+        """Runs of rows whose lengths differ by at most one, the longer ones first."""
+        if type(count) is not int or not 2 <= count <= MOST_FOLDS:
+            raise InputError(f"folds is {quote(count)}; give a whole number from 2 to {MOST_FOLDS}")
+        rows = sum(map(len, self._batches("counted")))
+        if rows < count:
+            raise InputError(
+                f"{count} folds need as many rows, and there are {rows}; ask for fewer"
+            )
+        size, longer = divmod(rows, count)
+        return self.parts([k * size + min(k, longer) for k in range(1, count)])
+
+
+def _index_notes(head: Table, chosen: list[int], in_file: bool) -> Iterator[str]:
+    """A column of years or row numbers must not become a member unless it is asked for."""
+    for j in chosen if in_file or head.columns else ():
+        named = head.columns and indexes.named_as_index(head.columns[j])
+        if named or indexes.runs_like_an_index(list(map(_spelled, head.cells[:, j]))):
+            found = f"{head.title(j)} looks like an index"
+            if named or in_file:
+                raise InputError(
+                    f"{found} and not a member; name the members with --columns a,b,c (in Python: "
+                    "columns=[...]), with that one if it is a member"
+                )
+            yield f"{found}, but was used as a member. Choose the members with columns=[...]."
+
+
+def _spelled(cell: Any) -> str:
+    return quote(cell) if isinstance(cell, int) else str(cell).removesuffix(".0")
