@@ -7,8 +7,11 @@ from exactweights.errors import InputError, NotPositiveSemidefiniteError
 
 if TYPE_CHECKING:
     from exactweights.claims import check, check_always, check_claims, check_text
+    from exactweights.formats.explorer import explore
+    from exactweights.plots import plot
     from exactweights.weights.contributions import Contributions
     from exactweights.weights.floating import Approximation
+    from exactweights.weights.frontier import Frontier
     from exactweights.weights.heldout import HeldOut
     from exactweights.weights.problem import Problem, cross_validate
     from exactweights.weights.rules import Comparison, Rule
@@ -20,6 +23,7 @@ __all__ = [
     "Approximation",
     "Comparison",
     "Contributions",
+    "Frontier",
     "HeldOut",
     "InputError",
     "NotPositiveSemidefiniteError",
@@ -33,6 +37,8 @@ __all__ = [
     "check_claims",
     "check_text",
     "cross_validate",
+    "explore",
+    "plot",
 ]
 
 # Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
@@ -40,6 +46,9 @@ _HOMES = {
     "Approximation": "weights.floating",
     "Comparison": "weights.rules",
     "Contributions": "weights.contributions",
+    "Frontier": "weights.frontier",
+    "explore": "formats.explorer",
+    "plot": "plots",
     "HeldOut": "weights.heldout",
     "Sums": "weights.sums",
     "cross_validate": "weights.problem",

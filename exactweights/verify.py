@@ -6,7 +6,8 @@ This file shares no code with the solver, and is all that has to be trusted. It 
 certificate only if, for M = matrix + ridge * I, every one of these holds in exact arithmetic:
 
 1. M is symmetric and positive semidefinite.
-2. The weights w sum to one and lie within their bounds, and w'Mw is the stated risk.
+2. The weights w sum to one, lie within their bounds and have any target mean, and w'Mw is the
+   stated risk.
 3. No such weights have a lower risk.
 4. Either no other weights have that risk, or some do and w has the least Euclidean norm.
 
@@ -24,9 +25,10 @@ from math import lcm
 from operator import mul
 from typing import Any, TypeVar
 
-VERSION = 1
 KEYS = "version names matrix ridge lower upper weights risk unique"
 KEYS += " multiplier bound_multipliers semidefinite ties"
+
+ZERO = Fraction(0)
 
 T = TypeVar("T")
 Vector = Sequence[Fraction]
@@ -46,13 +48,14 @@ def verify(certificate: Any) -> str:
     """Return a sentence saying what is proved, or raise `InvalidCertificateError`."""
     require(isinstance(certificate, dict), "a certificate is a JSON object")
     version = certificate.get("version")
-    require(type(version) is int and version == VERSION, f"the version is not {VERSION}")
-    c = record(certificate, KEYS, "the certificate")
+    require(type(version) is int and version in (1, 2), "the version is not 1 or 2")
+    c = record(certificate, KEYS + " target" * (version == 2), "the certificate")
     w = items(c["weights"], None, number, "weights")
     n = len(w)
     if c["names"] is not None:
         require(len(set(items(c["names"], n, text, "names"))) == n, "a name is repeated")
-    box = Box(items(c["lower"], n, bound, "lower"), items(c["upper"], n, bound, "upper"))
+    aim = target(c["target"], n) if version == 2 else Target([ZERO] * n, ZERO, ZERO, ZERO)
+    box = Box(items(c["lower"], n, bound, "lower"), items(c["upper"], n, bound, "upper"), aim)
     require(isinstance(c["unique"], bool), "unique is neither true nor false")
 
     # 1. The risk is convex.
@@ -69,11 +72,12 @@ def verify(certificate: Any) -> str:
     Mw = product(M, w)
     require(product([Mw], w) == [number(c["risk"], "risk")], "the risk is not w'Mw")
 
-    # 3. Any feasible w + d has 1'd = 0, and so a risk that is higher by m'd + d'Md.
-    #    Neither term is negative: m pushes inward, and only at bounds.
+    # 3. Any feasible w + d changes neither the sum nor the mean, so its risk is higher by
+    #    m'd + d'Md. Neither term is negative: m pushes inward, and only at bounds.
     multiplier = number(c["multiplier"], "multiplier")
     m = items(c["bound_multipliers"], n, number, "bound_multipliers")
-    require([2 * x - multiplier for x in Mw] == m, "2Mw is not the sum of the multipliers")
+    rest = [2 * x - multiplier - aim.multiplier * a for x, a in zip(Mw, aim.means, strict=True)]
+    require(rest == m, "2Mw is not the sum of the multipliers")
     loose = box.unheld(w, m, range(n), "the weights are not optimal")
 
     # 4. So w + d is optimal only if Md = 0, and d is zero outside the loose members.
@@ -85,15 +89,18 @@ def verify(certificate: Any) -> str:
 
     claim = "the only optimum" if c["unique"] else "the optimum of least norm, among several"
     bounds = "no bounds" if set(box.lower + box.upper) == {None} else "the stated bounds"
-    return f"The weights are {claim}, with {bounds}{' and the stated ridge' if ridge else ''}."
+    extras = " and the stated ridge" * bool(ridge) + ", at the stated mean" * (version == 2)
+    return f"The weights are {claim}, with {bounds}{extras}."
 
 
 def ties(M: Matrix, w: Vector, box: "Box", loose: list[int], unique: bool, data: Any) -> None:
-    """Settle uniqueness for singular M. If w + d is optimal then Sd = 0, where S = M + c11'."""
+    """Settle uniqueness for singular M. If w + d is optimal then Sd = 0, where S is M plus
+    multiples of 11' and of aa', for the means a."""
     last = "definite" if unique else "second_optimum"
     data = record(data, f"penalty separator {last}", "ties")
     c = number(data["penalty"], "penalty")
-    S = [[x + c for x in row] for row in M]
+    a, k = box.aim.means, box.aim.penalty
+    S = [[x + c + k * a[i] * a[j] for j, x in enumerate(row)] for i, row in enumerate(M)]
     Sy = product(S, items(data["separator"], len(w), number, "separator"))
     if unique:
         # (Sy)'d = 0 is a sum with no negative term, so d is zero wherever Sy is not.
@@ -112,12 +119,24 @@ def ties(M: Matrix, w: Vector, box: "Box", loose: list[int], unique: bool, data:
 
 
 @dataclass(frozen=True)
+class Target:
+    """Without a target, all of this is zero, and so asks for nothing."""
+
+    means: Vector
+    mean: Fraction
+    multiplier: Fraction
+    penalty: Fraction
+
+
+@dataclass(frozen=True)
 class Box:
     lower: list[Fraction | None]
     upper: list[Fraction | None]
+    aim: Target
 
     def require_feasible(self, w: Vector, name: str) -> None:
         require(product([[Fraction(1)] * len(w)], w) == [1], f"{name} do not sum to one")
+        require(product([self.aim.means], w) == [self.aim.mean], f"{name} miss the target mean")
         for x, low, high in zip(w, self.lower, self.upper, strict=True):
             require(low is None or low <= x, f"{name} break a lower bound")
             require(high is None or x <= high, f"{name} break an upper bound")
@@ -215,6 +234,12 @@ def number(data: Any, name: str) -> Fraction:
 
 def bound(data: Any, name: str) -> Fraction | None:
     return None if data is None else number(data, name)
+
+
+def target(data: Any, n: int) -> Target:
+    data = record(data, "means mean multiplier penalty", "target")
+    numbers = (number(data[key], key) for key in ("mean", "multiplier", "penalty"))
+    return Target(items(data["means"], n, number, "means"), *numbers)
 
 
 def load(content: str | bytes) -> dict[str, Any]:

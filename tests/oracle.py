@@ -73,3 +73,18 @@ def has_flat_edge(M, w, lower, upper):
             if up and all(sign * d[i] <= 0 for i in tight if w[i] == upper[i]):
                 return True
     return False
+
+
+def at_mean(M, means, target, lower, upper):
+    """The least risk at a mean, and its weights of least norm. None if it is out of reach."""
+    n, found = len(M), []
+    for choice in product(*({None, a, b} for a, b in zip(lower, upper))):
+        held = {i: x for i, x in enumerate(choice) if x is not None}
+        A = [[1] * n, means, *([int(j == i) for j in range(n)] for i in held)]
+        level = (matrix(A).nullspace() * matrix(M)).to_list()  # no slope along the face
+        w = least_norm_solution(A + level, [1, target, *held.values(), *[0] * len(level)])
+        if w and all(
+            (a is None or a <= x) and (b is None or x <= b) for a, x, b in zip(lower, w, upper)
+        ):
+            found.append((risk(M, w), sum(x * x for x in w), w))
+    return min(found)[::2] if found else None

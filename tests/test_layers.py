@@ -17,7 +17,8 @@ LEVELS = {
     "audit": 4,
     "teaching": 4,
     "testing": 5,
-    "cli": 5,
+    "plots": 5,
+    "cli": 6,
 }
 
 

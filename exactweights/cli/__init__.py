@@ -8,6 +8,8 @@ from exactweights.cli.audit import audit
 from exactweights.cli.check import check
 from exactweights.cli.compare import compare
 from exactweights.cli.exam import exam
+from exactweights.cli.explore import explore
+from exactweights.cli.frontier import frontier
 from exactweights.cli.grade import grade
 from exactweights.cli.key import key
 from exactweights.cli.members import members
@@ -29,5 +31,19 @@ def main() -> None:
     gc.set_threshold(100_000)
 
 
-for command in (solve, compare, members, predict, verify, check, key, exam, grade, audit, vectors):
+for command in (
+    solve,
+    compare,
+    members,
+    predict,
+    frontier,
+    explore,
+    verify,
+    check,
+    key,
+    exam,
+    grade,
+    audit,
+    vectors,
+):
     main.add_command(command)

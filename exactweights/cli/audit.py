@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from exactweights.cli.options import PATH, bound_options, case_options, one_or_each
-from exactweights.cli.output import format_option, show, working
+from exactweights.cli.options import PATH, bound_options, case_options, one_or_each, plot_option
+from exactweights.cli.output import check_plot, format_option, save_plot, show, working
 
 EPILOG = """\
 \b
@@ -34,6 +34,7 @@ Verdicts; all but the first exit with status 1:
 @click.option("--pytest", "test", type=PATH, help="Write the smallest failure here, as a test.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For each case.  [default: 10]")
 @click.option("--all", "everything", is_flag=True, help="List every case that is not correct.")
+@plot_option
 @format_option
 def audit(
     solver: str | None,
@@ -42,6 +43,7 @@ def audit(
     test: Path | None,
     timeout: float | None,
     everything: bool,
+    plot: Path | None,
     style: str,
     **options: Any,
 ) -> None:
@@ -61,7 +63,8 @@ def audit(
     with working(style):
         inputs = [results or Path(str(solver).rpartition(":")[0]), *case_files(options["own"])]
         inputs += filter(None, [options["baseline"]])
-        files.check_outputs([save_baseline, test], inputs)
+        files.check_outputs([save_baseline, test, plot], inputs)
+        check_plot(plot)
         files.check_new(test)
         if results:
             report = auditor.judge_results(results, **options)
@@ -69,6 +72,7 @@ def audit(
             report = auditor.run(str(solver), timeout=timeout, **options)
         if save_baseline:
             report.save_baseline(save_baseline)
+        save_plot(report, plot)
         if test and report.smallest:
             report.save_pytest(test)
     show(json.dumps(report.as_json(), indent=2) if style == "json" else report.text(everything))

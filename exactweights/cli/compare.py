@@ -4,8 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from exactweights.cli.options import FILE_HELP, PATH, problem_options
-from exactweights.cli.output import Report, format_option, render, show, working
+from exactweights.cli.options import FILE_HELP, PATH, plot_option, problem_options
+from exactweights.cli.output import (
+    Report,
+    check_plot,
+    format_option,
+    render,
+    save_plot,
+    show,
+    working,
+)
 from exactweights.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,12 +33,14 @@ if TYPE_CHECKING:
 @click.option(
     "--folds", type=int, metavar="K", help="Test on each of K runs of rows, fitting on the others."
 )
+@plot_option
 @format_option
 def compare(
     file: Path,
     test: Path | None,
     train_rows: int | None,
     folds: int | None,
+    plot: Path | None,
     style: str,
     **options: Any,
 ) -> None:
@@ -41,17 +51,20 @@ def compare(
     """
     if sum(given is not None for given in (test, train_rows, folds)) > 1:
         raise click.UsageError("give only one of --test, --train-rows and --folds")
-    from exactweights.formats import source
+    from exactweights.formats import files, source
     from exactweights.weights import rules
 
     reading = source.Options(**options)
     with working(style):
+        files.check_outputs([plot], [file, test or file])
+        check_plot(plot)
         if test:
             report = _tested(file, test, reading)
         elif train_rows or folds is not None:
             report = _split(file, train_rows, folds or 0, reading)
         else:
             report = rules.compare(*source.load(file, reading))
+        save_plot(report, plot)
         text = render(report, style)
     show(text)
 

@@ -114,3 +114,9 @@ case_options = _together(
 paper_option: Decorator = click.option(
     "--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), help="[default: a4]"
 )
+
+plot_option: Decorator = click.option(
+    "--plot", type=PATH, help="Draw it in this .png, .svg or .pdf."
+)
+
+MEANS_HELP = "A table with a mean for each member, or a list such as 0.05,0.08."

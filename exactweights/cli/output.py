@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, Protocol
 
 import click
@@ -83,3 +84,17 @@ def working(style: str) -> Iterator[None]:
         logger.setLevel(level)
         if sys.stderr.isatty():
             click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def check_plot(path: Path | None) -> None:
+    if path:
+        from exactweights.formats.pictures import kind_of
+
+        kind_of(path)
+
+
+def save_plot(result: object, path: Path | None) -> None:
+    if path:
+        from exactweights.plots import plot
+
+        plot(result).save(path)

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from exactweights.cli.options import FILE_HELP, PATH, problem_options
-from exactweights.cli.output import format_option, render, show, working
+from exactweights.cli.options import FILE_HELP, PATH, plot_option, problem_options
+from exactweights.cli.output import check_plot, format_option, render, save_plot, show, working
 
 
 @click.command(epilog=FILE_HELP)
@@ -18,9 +18,15 @@ from exactweights.cli.output import format_option, render, show, working
     metavar="DIGITS",
     help="Solve again in mpmath floats of this precision, and count the digits that agree.",
 )
+@plot_option
 @format_option
 def solve(
-    file: Path, certificate: Path | None, digits: int | None, style: str, **options: Any
+    file: Path,
+    certificate: Path | None,
+    digits: int | None,
+    plot: Path | None,
+    style: str,
+    **options: Any,
 ) -> None:
     """Find the optimal weights, and say whether they are unique."""
     from exactweights.formats import files, source
@@ -28,8 +34,10 @@ def solve(
     from exactweights.weights.certificate import as_text
 
     with working(style):
-        files.check_outputs([certificate], [file])
+        files.check_outputs([certificate, plot], [file])
+        check_plot(plot)
         result = solution.solve(*source.load(file, source.Options(**options)))
+        save_plot(result, plot)
         if certificate:
             files.write(certificate, as_text(result.certificate))
         check = digits and {"digits": digits, "agreement": result.cross_check(digits)}

@@ -22,15 +22,26 @@ from exactweights.progress import announce
     "ridge. Repeat the options that `solve` was given.",
 )
 @problem_options
+@click.option("--means", metavar="CSV", help="With --target, as `frontier` was given them.")
+@click.option("--target", metavar="MEAN")
 @format_option
-def verify(certificate: Path, problem: Path | None, style: str, **options: Any) -> None:
+def verify(
+    certificate: Path,
+    problem: Path | None,
+    means: str | None,
+    target: str | None,
+    style: str,
+    **options: Any,
+) -> None:
     """Recheck a certificate written by `solve --certificate`.
 
     The checker shares no code with the solver. Exit status: 0 valid, 1 invalid, 2 unreadable.
     """
     from exactweights.formats import files
 
-    if problem is None and (options["header"] is False or any(options.values())):
+    if (means is None) != (target is None):
+        raise click.UsageError("--means and --target go together")
+    if problem is None and (options["header"] is False or means or any(options.values())):
         raise click.UsageError("the options that describe a problem need --problem FILE")
     with working(style):
         with files.about(certificate):
@@ -45,10 +56,7 @@ def verify(certificate: Path, problem: Path | None, style: str, **options: Any) 
             announce("checking the certificate")
             valid, message = True, verifier.verify(data)
             if problem:
-                from exactweights.formats import source
-                from exactweights.weights.certificate import require_about
-
-                require_about(data, *source.load(problem, source.Options(**options)))
+                _require_about(data, problem, means, target, options)
                 message += f" That is the problem in {problem}."
         except verifier.InvalidCertificateError as error:
             valid, message = False, str(error)
@@ -57,3 +65,16 @@ def verify(certificate: Path, problem: Path | None, style: str, **options: Any) 
     else:
         show(f"Valid. {message}" if valid else f"Invalid: {message}.")
     sys.exit(0 if valid else 1)
+
+
+def _require_about(
+    data: dict[str, Any], problem: Path, means: str | None, target: str | None, options: Any
+) -> None:
+    from exactweights.exact.numbers import to_rational
+    from exactweights.formats import source
+    from exactweights.formats.means import read
+    from exactweights.weights.certificate import require_about
+
+    moments, bounds = source.load(problem, reading := source.Options(**options))
+    aim = means and (read(means, moments.members, reading), to_rational(target, "the target mean"))
+    require_about(data, moments, bounds, aim or None)

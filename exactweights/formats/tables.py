@@ -20,16 +20,27 @@ def matrix(
     path: Path, header: bool | None, decimal: Mark | None, sheet: str | None
 ) -> tuple[Table, list[str]]:
     """The square table, and any notes on it."""
+    table, notes = _whole(path, header, decimal, sheet, square=True)
+    return as_square(table, table.name), notes
+
+
+def small(path: Path, decimal: Mark | None) -> Table:
+    """The numbers of a short list or table."""
+    return _whole(path, None, decimal, None, square=False)[0]
+
+
+def _whole(
+    path: Path, header: bool | None, decimal: Mark | None, sheet: str | None, square: bool
+) -> tuple[Table, list[str]]:
     kind = _container(path, sheet)
     if kind is None:
         rows, separator = delimited.split(files.read_text(path), decimal)
     elif kind == "spreadsheet":
         rows, separator = containers.sheet_rows(path, sheet), ","
     else:
-        return as_square(containers.matrix_of(path, kind), "the matrix"), []
-    found = layout.arrange(rows, header, square=True)
-    table, _ = delimited.with_decimal_points(found.table, separator, decimal)
-    return as_square(table, table.name), found.notes
+        return containers.matrix_of(path, kind), []
+    found = layout.arrange(rows, header, square)
+    return delimited.with_decimal_points(found.table, separator, decimal)[0], found.notes
 
 
 def observations(path: Path, header: bool | None, decimal: Mark | None, sheet: str | None) -> Data:

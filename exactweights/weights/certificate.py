@@ -9,13 +9,14 @@ from flint import fmpq, fmpz
 
 from exactweights.errors import quote
 from exactweights.exact.definite import Proof, prove
-from exactweights.exact.matrix import block, times
+from exactweights.exact.matrix import Vector, block, dot, times
 from exactweights.progress import announce
-from exactweights.verify import VERSION, InvalidCertificateError, number
+from exactweights.verify import InvalidCertificateError, number
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import default_names
 from exactweights.weights.moments import Moments
 from exactweights.weights.optimum import Optimum, penalty, stiffness
+from exactweights.weights.targets import unit
 
 
 def _statement(moments: Moments, bounds: Bounds) -> dict[str, Any]:
@@ -31,8 +32,16 @@ def _statement(moments: Moments, bounds: Bounds) -> dict[str, Any]:
     }
 
 
-def require_about(certificate: dict[str, Any], moments: Moments, bounds: Bounds) -> None:
-    """Raise `InvalidCertificateError` unless a valid certificate is about this very problem."""
+def require_about(
+    certificate: dict[str, Any],
+    moments: Moments,
+    bounds: Bounds,
+    aim: tuple[Vector, fmpq] | None = None,
+) -> None:
+    """Raise `InvalidCertificateError` unless a valid certificate is about this very problem.
+
+    `aim` holds the means and the target mean, if there is one.
+    """
     ours, size = _statement(moments, bounds), len(moments.members)
 
     def same(place: str, stated: Any, wanted: Any, remedy: str = "") -> None:
@@ -52,6 +61,10 @@ def require_about(certificate: dict[str, Any], moments: Moments, bounds: Bounds)
     same("the ridge", certificate["ridge"], ours["ridge"], remedy)
     for side, i in product(("lower", "upper"), range(size)):
         same(f"the {side} bound of member {i + 1}", certificate[side][i], ours[side][i], remedy)
+    target = certificate.get("target", {})
+    same("the target mean", target.get("mean"), aim and str(aim[1]), remedy)
+    for i, mean in enumerate(aim[0] if aim else ()):
+        same(f"the mean of member {i + 1}", target["means"][i], str(mean))
     if None not in (certificate["names"], ours["names"]) and certificate["names"] != ours["names"]:
         raise InvalidCertificateError(
             f"the certificate is about other members: {quote(certificate['names'])} there, "
@@ -59,13 +72,15 @@ def require_about(certificate: dict[str, Any], moments: Moments, bounds: Bounds)
         )
 
 
-def certify(moments: Moments, optimum: Optimum) -> dict[str, Any]:
+def certify(moments: Moments, optimum: Optimum, means: Vector | None = None) -> dict[str, Any]:
+    """Only a target mean needs version 2, so the rest stay readable by the first verifier."""
     announce("writing the certificate")
     program, denominator = optimum.program, moments.matrix.denominator
     proof = moments.proof or prove(moments.matrix.ints)
     return {
-        "version": VERSION,
+        "version": 1 if means is None else 2,
         **_statement(moments, program.bounds),
+        **({} if means is None else {"target": _target(optimum, means, denominator)}),
         "weights": _strings(optimum.point),
         "risk": str(optimum.value),
         "unique": optimum.other is None,
@@ -73,6 +88,15 @@ def certify(moments: Moments, optimum: Optimum) -> dict[str, Any]:
         "bound_multipliers": _strings(2 * x for x in optimum.pressures),
         "semidefinite": _evidence(proof, denominator),
         "ties": None if proof.definite else _ties(optimum, denominator),
+    }
+
+
+def _target(optimum: Optimum, means: Vector, denominator: int) -> dict[str, Any]:
+    return {
+        "means": _strings(means),
+        "mean": str(dot(means, optimum.point)),
+        "multiplier": str(2 * optimum.prices[1] * unit(means)),
+        "penalty": str(fmpq(penalty(optimum.program) * unit(means) ** 2, denominator)),
     }
 
 

@@ -1,6 +1,6 @@
 """Fit each rule on some rows and judge it on others, so that overfitting shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from flint import fmpq
 from exactweights.errors import InputError, listing
 from exactweights.exact.display import brief, sympy_number
 from exactweights.exact.matrix import ONE, ZERO, Matrix
-from exactweights.exact.sheet import Sheet, Shown
+from exactweights.exact.sheet import Sheet
 from exactweights.exact.tables import locate
 from exactweights.progress import bar
 from exactweights.weights.bounds import Bounds
@@ -45,30 +45,21 @@ class TestedRule(Rule):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HeldOut(Mapping[str, TestedRule], Shown):
-    """The rules, by name. With folds, the weights are those of a fit to all the rows."""
+class HeldOut(Comparison):
+    """Rules with two risks each. With folds, the weights are those of a fit to all the rows."""
 
-    names: tuple[str, ...]
     _rules: Mapping[str, TestedRule]
-    notes: tuple[str, ...]
     folds: tuple["HeldOut", ...] = ()
 
     def __getitem__(self, name: str) -> TestedRule:
         return self._rules[name]
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rules)
-
-    def __len__(self) -> int:
-        return len(self._rules)
-
     def as_json(self) -> dict[str, Any]:
-        folds = [fold.as_json()["rules"] for fold in self.folds]
-        return Comparison(self.names, self._rules, self.notes).as_json() | {"folds": folds}
+        return super().as_json() | {"folds": [fold.as_json()["rules"] for fold in self.folds]}
 
     def sheet(self) -> Sheet:
-        usual = Comparison(self.names, self._rules, self.notes).sheet()
-        train, test = zip(*(rule.exact_risks for rule in self.values()), strict=True)
+        usual = super().sheet()
+        train, test = zip(*(rule.exact_risks for rule in self._rules.values()), strict=True)
         titles = [name.replace("_", " ") for name in self]
         fitted, fresh = (
             listing([t for t, risk in zip(titles, risks, strict=True) if risk == min(risks)])
@@ -101,7 +92,7 @@ def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
     sizes = f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}."
     theirs_only = (f"Test: {note}" for note in test.notes if note not in train.notes)
     notes = (*[sizes] * bool(train.rows and test.rows), *fitted.notes, *theirs_only)
-    return HeldOut(names, rules, notes)
+    return HeldOut(names, rules, notes, fitted.matrix)
 
 
 def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOut:
@@ -128,4 +119,4 @@ def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOu
         f"The risks are means over {len(parts)} folds of consecutive rows. The weights are fitted "
         f"on all {whole.rows:,}."
     )
-    return HeldOut(fitted.names, rules, (said, *fitted.notes), tuple(folds))
+    return HeldOut(fitted.names, rules, (said, *fitted.notes), fitted.matrix, tuple(folds))

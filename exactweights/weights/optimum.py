@@ -66,6 +66,12 @@ def stiffness(program: Program, members: Sequence[int]) -> Integers:
 
 def sum_to_one(matrix: Matrix, bounds: Bounds, definite: bool) -> Optimum:
     """Minimise w'Mw over weights that sum to one, within bounds that allow it."""
+    ones = np.ones((1, len(matrix)), dtype=object)
+    return optimise(Program(matrix, ones, [ONE], bounds, definite), summing_to_one(matrix, bounds))
+
+
+def summing_to_one(matrix: Matrix, bounds: Bounds) -> Vector:
+    """Feasible weights to start from."""
     size = len(matrix)
     start, diagonal = [bounds.clip(i, ZERO) for i in range(size)], matrix.ints.diagonal().tolist()
     missing = ONE - sum(start, ZERO)
@@ -74,8 +80,7 @@ def sum_to_one(matrix: Matrix, bounds: Bounds, definite: bool) -> Optimum:
             break
         filled = bounds.clip(i, start[i] + missing)
         start[i], missing = filled, missing - (filled - start[i])
-    ones = np.ones((1, size), dtype=object)
-    return optimise(Program(matrix, ones, [ONE], bounds, definite), start)
+    return start
 
 
 def optimise(program: Program, start: Vector) -> Optimum:

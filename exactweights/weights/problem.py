@@ -12,6 +12,7 @@ from exactweights.exact.matrix import Matrix
 from exactweights.exact.numbers import Floats, SymbolicEntryError
 from exactweights.weights import moments, observations
 from exactweights.weights.floating import Approximation, approximate
+from exactweights.weights.frontier import Frontier
 from exactweights.weights.heldout import HeldOut, cross_validated, held_out
 from exactweights.weights.moments import Moments
 from exactweights.weights.rules import Comparison, compare
@@ -231,6 +232,20 @@ class Problem:
         """
         rational = self.rational("compare")
         return compare(rational, rational.members.bounds(nonnegative, lower, upper))
+
+    def frontier(
+        self, means: Any, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
+    ) -> Frontier:
+        """The least risk at each mean, from that of the optimum upward.
+
+        >>> Problem([[1, 0], [0, 4]]).frontier([1, 2], nonnegative=True).corners
+        (<Corner: mean 2; risk 4>, <Corner: mean 6/5; risk 4/5>)
+        """
+        rational = self.rational("frontier")
+        column, _ = rational.members.vector(means, "means")
+        return Frontier(
+            rational, column.entries(), rational.members.bounds(nonnegative, lower, upper)
+        )
 
     def hold_out(
         self, test: "Problem", *, nonnegative: bool = False, lower: Any = None, upper: Any = None

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.errors import listing
 from exactweights.exact.display import brief, sympy_column, sympy_number
-from exactweights.exact.matrix import ONE, ZERO, Vector, normalised
+from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, normalised
 from exactweights.exact.sheet import Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
@@ -64,6 +64,7 @@ class Comparison(Mapping[str, Rule], Shown):
     names: tuple[str, ...]
     _rules: Mapping[str, Rule]
     notes: tuple[str, ...]
+    matrix: Matrix  # for the layers above; not a stable interface
 
     def __getitem__(self, name: str) -> Rule:
         return self._rules[name]
@@ -131,7 +132,7 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
         for note in outcome.notes:
             subjects.setdefault(note, []).append(name.replace("_", " "))
     notes = [f"{', '.join(titles).capitalize()}: {note}" for note, titles in subjects.items()]
-    return Comparison(names, rules, (*moments.notes, *notes))
+    return Comparison(names, rules, (*moments.notes, *notes), matrix)
 
 
 def _best_single(moments: Moments) -> tuple[Vector, list[str]]:

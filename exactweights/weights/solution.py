@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from exactweights.errors import listing
+from exactweights.errors import InputError, listing
 from exactweights.exact import frames
 from exactweights.exact.display import sympy_column, sympy_number
 from exactweights.exact.linear import null_space
@@ -20,6 +20,7 @@ from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
 from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
 from exactweights.weights.prediction import combined
+from exactweights.weights.targets import unit
 
 if TYPE_CHECKING:
     import sympy
@@ -34,12 +35,33 @@ class Solution(Shown):
     """Optimal weights w. With the `multiplier` L and the `bound_multipliers` m, 2Mw = L1 + m.
 
     An entry of m is positive only at a lower bound, and negative only at an upper bound.
-    Without bounds m is zero, and L is twice the risk.
+    Without bounds m is zero, and L is twice the risk. At a target mean, the right side also has
+    the `mean_multiplier` times the means.
     """
 
-    # These two hold FLINT's numbers, for the layers above. They are not a stable interface.
+    # These hold FLINT's numbers, for the layers above. They are not a stable interface.
     moments: Moments
     optimum: Optimum
+    means: Vector | None = None  # if the weights were held to a mean
+
+    @property
+    def exact_mean(self) -> fmpq:
+        assert self.means is not None
+        return dot(self.means, self.optimum.point)
+
+    @property
+    def mean_multiplier(self) -> "sympy.Rational | None":
+        """The rise in risk for each unit of the target mean. None if there is no target."""
+        return sympy_number(self._aim["mean_multiplier"]) if self._aim else None
+
+    @cached_property
+    def _aim(self) -> dict[str, fmpq]:
+        if self.means is None:
+            return {}
+        return {
+            "mean": self.exact_mean,
+            "mean_multiplier": 2 * self.optimum.prices[1] * unit(self.means),
+        }
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -111,16 +133,22 @@ class Solution(Shown):
     @property
     def certificate(self) -> dict[str, Any]:
         """The proof, as new plain data for `json.dump` or `exactweights.verify.verify`."""
-        return certify(self.moments, self.optimum)
+        return certify(self.moments, self.optimum, self.means)
 
     def cross_check(self, digits: int) -> int:
         """Solve again in mpmath with `digits` digits, and count those that agree."""
+        self._require_no_target("cross_check")
         bounds = self.optimum.program.bounds
         return approximate(self.moments.matrix, bounds, digits).agreement(self.optimum.point)
 
     def contributions(self) -> Contributions:
         """The errors' correlations, and the rise in risk when each member is left out."""
+        self._require_no_target("contributions")
         return Contributions(self)
+
+    def _require_no_target(self, job: str) -> None:
+        if self.means is not None:
+            raise InputError(f"{job}() is for an optimum with no target mean; use solve() first")
 
     def predict(self, P: Any) -> "sympy.ImmutableMatrix":
         """The ensemble's prediction for each row of P. A frame's columns are matched by name."""
@@ -141,6 +169,7 @@ class Solution(Shown):
             "weights": list(map(str, optimum.point)),
             "risk": str(optimum.value),
             **{key: str(self._split[key]) if self._split else None for key in _PARTS},
+            **{key: str(value) for key, value in self._aim.items()},
             "unique": self.unique,
             "flat_directions": self._flats and [list(map(str, v)) for v in self._flats],
             "second_optimum": other and list(map(str, other)),
@@ -188,7 +217,7 @@ class Solution(Shown):
                 members["second optimum"] = optimum.other
                 verdict += f" There are {len(self._flats)} flat directions." if self._flats else ""
         totals = {"risk": optimum.value}
-        totals |= {key.replace("_", " "): value for key, value in self._split.items()}
+        totals |= {key.replace("_", " "): value for key, value in (self._split | self._aim).items()}
         totals["sum-to-one multiplier"] = 2 * optimum.prices[0]
         return Sheet(
             [members, {"": list(totals), "value": list(totals.values())}], [verdict, *self.notes]
