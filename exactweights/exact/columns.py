@@ -16,7 +16,6 @@ from exactweights.exact.tables import AT_ONCE_FROM, read_cells
 
 BITS = 20
 MASK = 2**BITS - 1
-NOT_DECIMAL = 10**6  # the places of a number whose decimal never ends
 MOST_SHIFT = 60  # decimal places between the coarsest and the finest number of a column
 
 
@@ -54,7 +53,6 @@ class Column:
     numerators: Slices | Integers
     denominator: int = 1
     level: float = 0.0  # of rounding noise, as in a reading
-    places: int = 0  # the most decimal places of any entry
 
     @staticmethod
     def ones(rows: int) -> "Column":
@@ -107,13 +105,7 @@ def read_column(cells: NDArray[Any], floats: Floats, place: Callable[[int], str]
         return found
     matrix, level = read_cells(cells, floats, place)
     matrix = matrix.reduced()
-    binary = floats == "binary" and matrix.denominator > 1
-    places = NOT_DECIMAL if binary else _places(matrix.denominator)
-    return Column(matrix.ints, matrix.denominator, level, places)
-
-
-def _places(denominator: int) -> int:
-    return next((k for k in range(MOST_SHIFT) if 10**k % denominator == 0), NOT_DECIMAL)
+    return Column(matrix.ints, matrix.denominator, level)
 
 
 def _binary(cells: NDArray[Any]) -> Column:
@@ -121,7 +113,6 @@ def _binary(cells: NDArray[Any]) -> Column:
     single, rest = cells.dtype == np.float32, cells.astype(float)
     # A float looks rounded if it uses the last sixth of its bits.
     rounded = (rest.view(np.int64) & (2**33 - 1 if single else 2**9 - 1)).any()
-    places = 0 if np.array_equal(np.trunc(rest), rest) else NOT_DECIMAL
     parts, exponents = [], []
     while peak := max(rest.max(), -rest.min()):
         exponent = math.frexp(peak)[1] - BITS
@@ -131,7 +122,7 @@ def _binary(cells: NDArray[Any]) -> Column:
     lowest = min([0, *exponents])
     slices = Slices(np.array(parts or [rest]), [e - lowest for e in exponents] or [0])
     level = (FLOAT32_NOISE if single else DOUBLE_NOISE) * bool(rounded)
-    return Column(slices, 2**-lowest, level, places)
+    return Column(slices, 2**-lowest, level)
 
 
 def _scaled(values: Reals, exponent: int) -> Reals:
@@ -149,7 +140,7 @@ def _decimal(cells: NDArray[Any]) -> Column | None:
         return None
     rounded = np.abs(digits).max() >= (10**5 if single else 10**14)
     level = (FLOAT32_NOISE if single else DOUBLE_NOISE) * bool(rounded)
-    return Column(_times_powers_of_ten(digits, shifts), 10**most, level, most)
+    return Column(_times_powers_of_ten(digits, shifts), 10**most, level)
 
 
 def _times_powers_of_ten(digits: Wholes, shifts: Wholes) -> Slices:

@@ -1,16 +1,19 @@
 """Arrays, lists and data frames as rows of observations, without a copy of the whole."""
 
-import datetime
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from numbers import Number
 from typing import Any
 
 import numpy as np
+from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from exactweights.errors import InputError, listing, quote
 from exactweights.exact.batches import Batch, Data, Request, is_missing, read_batch
+from exactweights.exact.indexes import refuse_summary
 from exactweights.exact.numbers import looks_numeric
 from exactweights.exact.tables import Table, as_column, as_table, grid, is_frame
 
@@ -28,17 +31,36 @@ class Series:
     place: Callable[[Any], str]  # of a cell, from its row's number or label
 
     def cells(self, start: int, stop: int) -> NDArray[Any]:
+        """An array of numbers if that changes none of them, and otherwise of objects."""
         part = getattr(self.values, "iloc", self.values)[start:stop]
-        if isinstance(part, np.ma.MaskedArray) and part.count() < len(part):
-            return grid([part.tolist()]).ravel()
-        cells = np.ascontiguousarray(part)
-        # To mark a gap, these libraries turn integers into doubles, which may round them.
+        if isinstance(part, np.ndarray):
+            if part.ndim > 1 or np.ma.is_masked(part):
+                return _objects(None if x is np.ma.masked else x for x in part)
+            return np.ascontiguousarray(part)
         stored = part.dtype if hasattr(part, "dtype") else part.type
-        if cells.dtype.kind == "f" and "int" in str(stored).lower():
-            return grid(
-                [part.to_pylist() if hasattr(part, "to_pylist") else part.to_list()]
-            ).ravel()
-        return cells
+        kind = str(getattr(getattr(stored, "categories", stored), "dtype", stored)).lower()
+        if re.match(r"(sparse\[)?(float32|float\b)", kind):
+            values = part.to_numpy(na_value=np.nan) if hasattr(part, "iloc") else part
+            return np.asarray(values).astype(np.float32)
+        if re.fullmatch(r"u?int(8|16|32|64)|float(16|64)|halffloat|double", kind):
+            cells = np.ascontiguousarray(part)
+            # To mark a gap, these libraries turn integers into doubles, which may round them.
+            if cells.dtype.kind != "f" or "int" not in kind:
+                return cells
+        return _objects(part.to_pylist() if hasattr(part, "to_pylist") else part.to_list())
+
+
+def _objects(values: Iterable[Any]) -> NDArray[Any]:
+    return grid([list(values)]).ravel()
+
+
+def is_dask(data: Any) -> bool:
+    return hasattr(type(data), "__dask_graph__")
+
+
+def _in_memory(data: Any, name: str) -> None:
+    if is_dask(data):
+        raise InputError(f"{name} is a Dask collection, which is not taken here; compute it first")
 
 
 def of_frame(name: str, labels: Sequence[Any], columns: Sequence[Any]) -> list[Series]:
@@ -49,6 +71,7 @@ def of_frame(name: str, labels: Sequence[Any], columns: Sequence[Any]) -> list[S
 
 
 def columns_of(data: Any, name: str) -> list[Series]:
+    _in_memory(data, name)
     if is_frame(data):
         columns = [values for _, values in data.items()] if hasattr(data, "iloc") else list(data)
         found = of_frame(name, data.columns, columns)
@@ -72,7 +95,8 @@ def columns_of(data: Any, name: str) -> list[Series]:
 
 def vector_of(data: Any, name: str, beside: Any, rows: int, owner: str) -> Series:
     """One more column, with a value for each row of the table `beside`."""
-    flat = len(getattr(data, "shape", ())) == 1
+    _in_memory(data, name)
+    flat = (isinstance(data, np.ndarray) or hasattr(data, "to_list")) and len(data.shape) == 1
     values = data if flat else as_column(data, name).cells[:, 0]
     if len(values) != rows:
         raise InputError(
@@ -107,7 +131,12 @@ def holds_numbers(series: Series) -> bool:
 def _is_text(cell: Any) -> bool:
     if isinstance(cell, str):
         return not looks_numeric(re.sub(r"[,$€£ ()]", "", cell))
-    return isinstance(cell, bool | datetime.date | datetime.time | datetime.timedelta)
+    numeric = (
+        isinstance(cell, Number | fmpq | fmpz)
+        or hasattr(cell, "_mpf_")
+        or hasattr(cell, "free_symbols")
+    )
+    return isinstance(cell, bool) or not numeric
 
 
 def aside_notes(titles: Sequence[str]) -> list[str]:
@@ -125,6 +154,9 @@ def data_of(
     first = next(parts())
     numeric = [j for j, s in enumerate(first) if holds_numbers(s) and s.label not in also_aside]
     aside = [j for j in range(len(first)) if j not in numeric]
+    aside.sort(
+        key=lambda j: first[j].label not in also_aside
+    )  # a stored index labels the rows best
     if not numeric:
         raise InputError(f"{name} has no column of numbers")
     labels = tuple(first[j].label or "" for j in numeric)
@@ -134,6 +166,9 @@ def data_of(
         step, before = max(256, BATCH_CELLS // len(request.columns)), 0
         for part in parts():
             chosen = [part[numeric[j]] for j in request.columns]
+            ends = (part[j].cells(max(len(part[j].values) - HEAD, 0), rows) for j in aside)
+            for label in chain(*ends, () if index is None else index[-HEAD:]):
+                refuse_summary(label, lambda: f"a label near the end of {name}")
             for start in range(0, len(chosen[0].values), step):
 
                 def place(i: int, j: int, top: int = before + start, at: Any = chosen) -> str:

@@ -76,7 +76,14 @@ def data_of(path: Path, kind: Container) -> Data:
         from pyarrow import parquet
 
         described = parquet.ParquetFile(path)
-        stored_index = (described.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        from_pandas = described.schema_arrow.pandas_metadata or {}
+        # A period is stored as a whole number.
+        periods = [
+            c["field_name"]
+            for c in from_pandas.get("columns", [])
+            if c["numpy_type"].startswith("period")
+        ]
+        labels = [*from_pandas.get("index_columns", []), *periods]
 
     def parts() -> Iterator[Sequence[frames.Series]]:
         with _reading(kind), parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
@@ -86,7 +93,7 @@ def data_of(path: Path, kind: Container) -> Data:
 
     if not described.metadata.num_rows:
         raise InputError("the table has no rows; add some")
-    return frames.data_of("the table", parts, described.metadata.num_rows, None, stored_index)
+    return frames.data_of("the table", parts, described.metadata.num_rows, None, labels)
 
 
 def _array(path: Path) -> Any:
@@ -110,6 +117,8 @@ def matrix_of(path: Path, kind: Container) -> Table:
             series = frames.of_frame("the matrix", whole.schema.names, whole.columns)
     numeric = [s for s in series if frames.holds_numbers(s)]
     words = [s for s in series if s not in numeric]
+    if not numeric:
+        raise InputError("it has no column of numbers")
     size = len(series[0].values)
     cells = grid([[None if x != x else x for x in s.cells(0, size)] for s in numeric]).T
     table = Table("the matrix", cells, tuple(s.label or "" for s in numeric))

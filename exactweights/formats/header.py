@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from exactweights.errors import InputError, listing
-from exactweights.exact.indexes import INDEX_NAMES, counts
+from exactweights.exact.indexes import INDEX_NAMES, counts, named_as_index
 from exactweights.formats.delimited import Row, is_number, is_text
 
 
@@ -13,7 +13,7 @@ def find_header(
 ) -> tuple[int, list[str] | None]:
     """The index of the first row of numbers, and the names above it."""
     needed = [j for j in numeric if j] or numeric  # the corner may be blank
-    worded = _worded_headers(rows, numeric, needed) if header is not False else []
+    worded = _worded_headers(rows, numeric, needed, square) if header is not False else []
     for (k, _), (after, _) in pairwise(worded):
         upper, lower = rows[k], rows[after]
         if header is None and lower.line == upper.line + 1 and not upper.comment:
@@ -33,17 +33,19 @@ def find_header(
 
 
 def _worded_headers(
-    rows: list[Row], numeric: list[int], needed: list[int]
+    rows: list[Row], numeric: list[int], needed: list[int], square: bool
 ) -> list[tuple[int, list[str]]]:
     """The rows above the numbers that have a word for every column of them."""
     labelled = 0 not in numeric or counts([row.cells[0] for row in rows[1:]])
+    # A stray number beside a table of observations must not pass for its last column.
+    labelled &= square or 2 * sum(bool(row.at(needed[-1])) for row in rows) > len(rows)
     found = []
     for k, row in enumerate(rows):
         words = any(map(is_text, row.filled)) and not any(map(is_number, row.filled))
         full = all(map(row.at, needed))
         # R writes no corner above its row labels, so its header is one cell short.
         cornerless = labelled and len(needed) > 1 and needed == list(range(1, len(row.filled) + 1))
-        if words and (full or cornerless):
+        if words and (full or (cornerless and not named_as_index(row.cells[0]))):
             found.append((k, row.cells if full else ["", *row.cells]))
         elif (full and not row.comment) or not is_text(row.filled[0]):
             break

@@ -1,19 +1,16 @@
 """Find the numbers in rows of cells: below any title and header, and beside any labels."""
 
-import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 from exactweights.errors import InputError, quote
 from exactweights.exact.frames import UNNAMED, aside_notes
-from exactweights.exact.indexes import INDEX_NAMES
+from exactweights.exact.indexes import INDEX_NAMES, refuse_summary
 from exactweights.exact.tables import Labels, Table, grid
 from exactweights.formats.delimited import Row, is_number, is_text
 from exactweights.formats.header import find_header
 
 MAX_CELLS = 50_000_000
-SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|avg|sd|std|stdev)[.:]?", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -27,8 +24,8 @@ class Shape:
     numeric: list[int]
 
     def body(self, rows: list[Row], ends: bool) -> tuple[list[Row], list[str]]:
-        """Later rows without their margin or, if they end the file, its footnotes; and notes."""
-        rows, notes = _without_footnotes(rows, self.numeric, self.margin) if ends else (rows, [])
+        """Later rows without their margin or what is no data, and notes on that."""
+        rows, notes = _without_asides(rows, self.numeric, self.margin, ends)
         for row in rows:
             if any(row.cells[: self.margin]) or len(row.cells) > self.margin + self.width:
                 raise InputError(
@@ -68,7 +65,7 @@ def arrange(rows: list[Row], header: bool | None, square: bool, ends: bool = Tru
     if not numeric:
         raise InputError("no numbers were found; give a table such as CSV, or TOML or JSON")
     start, names = find_header(rows, numeric, header, square)
-    body, footnotes = _without_footnotes(rows[start:], numeric, 0) if ends else (rows[start:], [])
+    body, footnotes = _without_asides(rows[start:], numeric, 0, ends)
     notes = _skipped("title", rows[: start - (names is not None)]) + footnotes
     if not body:
         raise InputError("there are no rows below the header; add some, or give --no-header")
@@ -96,16 +93,20 @@ def _without_margin(rows: list[Row], margin: int) -> list[Row]:
     return [replace(row, cells=row.cells[margin:]) for row in rows] if margin else rows
 
 
-def _without_footnotes(
-    rows: list[Row], numeric: list[int], margin: int
+def _without_asides(
+    rows: list[Row], numeric: list[int], margin: int, ends: bool
 ) -> tuple[list[Row], list[str]]:
+    """The rows without comments or, if they end the file, footnotes; and notes on those."""
+
     def is_footnote(row: Row) -> bool:
         return len(row.cells) == margin + 1 and is_text(row.cells[-1])
 
+    comments, rows = [row for row in rows if row.comment], [row for row in rows if not row.comment]
     end = len(rows)
-    while end and len(numeric) > 1 and is_footnote(rows[end - 1]):
+    while ends and end and len(numeric) > 1 and is_footnote(rows[end - 1]):
         end -= 1
-    return rows[:end], _skipped("footnote", rows[end:])
+    notes = _skipped("comment", comments[:3]) + ["So were more comments."] * bool(comments[3:])
+    return rows[:end], notes + _skipped("footnote", rows[end:])
 
 
 def _skipped(kind: str, rows: list[Row]) -> list[str]:
@@ -141,11 +142,6 @@ def _first_column_is_labels(table: Table, square: bool) -> bool:
 
 
 def _refuse_summaries(table: Table, numeric: list[int]) -> None:
-    """A row of totals would pass for an observation."""
     for j in sorted(set(range(table.cells.shape[1])) - set(numeric)):
         for i, label in enumerate(table.cells[:, j].tolist()):
-            if SUMMARY.fullmatch(label):
-                raise InputError(
-                    f"{table.place(i, j)} is {quote(label)}, so that row looks like a summary and "
-                    "not an observation; delete the row, or relabel it"
-                )
+            refuse_summary(label, partial(table.place, i, j))

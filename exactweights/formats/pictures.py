@@ -200,12 +200,15 @@ def of_frontier(frontier: Frontier, target: Solution | None = None) -> Picture:
 
 def _mark_corners(axes: "Axes", corners: Sequence[Corner]) -> None:
     places = np.array([[to_double(c.exact_risk) ** 0.5, to_double(c.exact_mean)] for c in corners])
-    axes.scatter(*places.T, color=COLOURS[0], s=22, zorder=3)
+    axes.scatter(places[:, 0], places[:, 1], color=COLOURS[0], s=22, zorder=3)
     groups: list[list[int]] = []  # of corners too close to number apart
     for k in np.unique(np.linspace(0, len(corners) - 1, MOST_LABELS).round().astype(int)):
         mean, risk = _label(corners[k].exact_mean), _label(corners[k].exact_risk)
         axes.scatter([], [], color=COLOURS[0], s=22, label=f"{k + 1}: mean {mean}, risk {risk}")
-        if groups and (abs(places[k] - places[groups[-1][0]]) < axes.dataLim.size / 24).all():
+        if (
+            groups
+            and (abs(places[k] - places[groups[-1][0]]) < np.array(axes.dataLim.size) / 24).all()
+        ):
             groups[-1].append(k)
         else:
             groups.append([k])

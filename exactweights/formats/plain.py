@@ -3,6 +3,7 @@
 Whatever is not plain is left to the careful reader, which also words any error.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,8 +13,9 @@ from pyarrow import csv
 
 from exactweights.exact.batches import MISSING, Batch, Request
 from exactweights.exact.columns import Column, Slices
+from exactweights.exact.indexes import SUMMARY
 from exactweights.exact.numbers import read_number
-from exactweights.formats.layout import SUMMARY, Shape
+from exactweights.formats.layout import Shape
 
 DIGITS = 38  # of a decimal128
 _SCIENTIFIC = r"^[-+]?[0-9.]+[eE][-+]?(?P<size>[0-9]{1,3})$"
@@ -23,6 +25,8 @@ def read(
     text: str, separator: str, comma: bool, shape: Shape, request: Request, places: Sequence[int]
 ) -> Batch | None:
     """`comma` says if that is the decimal mark. Each column needs at least its `places`."""
+    if ("#" in text or "%" in text) and re.search(r'^[ "]*[#%] ', text, re.MULTILINE):
+        return None
     if separator == " " and ("  " in text or "\n " in f"\n{text}"):
         return None
     try:
@@ -70,7 +74,7 @@ def _cells(text: str, separator: str, shape: Shape) -> list[pa.Array] | None:
     if " " in text and separator != " ":
         cells = list(map(pc.ascii_trim_whitespace, cells))
     words = (column for j, column in enumerate(cells) if j not in shape.numeric)
-    return None if any(_matches(column, SUMMARY.pattern).any() for column in words) else cells
+    return None if any(_matches(column, rf"\pZ*{SUMMARY}\pZ*").any() for column in words) else cells
 
 
 def _matches(column: pa.Array, pattern: str) -> np.ndarray:
@@ -107,7 +111,7 @@ def _column(cells: pa.Array, comma: bool, places: int) -> Column:
                 raise
             places += 1
         else:
-            return Column(_slices(whole), 10**places, _noise(cells, longest), places)
+            return Column(_slices(whole), 10**places, _noise(cells, longest))
     raise pa.ArrowInvalid("the numbers are too long")
 
 

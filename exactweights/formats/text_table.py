@@ -52,6 +52,10 @@ def _batch(table: Table, request: Request) -> Batch:
     return read_batch(list(table.cells.T), request, table.place, table.rows)
 
 
+def _places(denominator: int) -> int:
+    return next((k for k in range(30) if 10**k % denominator == 0), 0)
+
+
 def _head(file: TextIO) -> str:
     text = file.read(HEAD)
     while text.count("\n") < HEAD_LINES and (more := _line(file)):
@@ -98,7 +102,7 @@ class _Rest:
         from exactweights.formats import plain  # Arrow is slow to import
 
         yield replace(first, done=0)
-        places = [min(c.places, 30) for c in first.columns] or [0] * len(request.columns)
+        places = [_places(c.denominator) for c in first.columns] or [0] * len(request.columns)
         mark, waiting = self.mark, deque[tuple[_Run, Future[Batch | None] | None]]()
 
         def oldest() -> Batch:

@@ -190,9 +190,7 @@ class Frontier(Shown):
             gain = f"(t {'-+'[top.exact_mean < 0]} {brief(abs(top.exact_mean))})"
             terms = zip((top.exact_risk, *top.onward), ("", f" {gain}", f" {gain}^2"), strict=True)
             formula = " + ".join(f"{brief(x)}{power}" for x, power in terms if x) or "0"
-            said.append(
-                f"The mean has no limit. At a mean t above corner 1, the risk is {formula}."
-            )
+            said += ["The mean has no limit. At a mean t above corner 1, the risk is", formula]
         return Sheet(tables, [*said, *self.notes], narrow=[*titles, "per unit of mean"])
 
     def _changes(self, upper: Corner, lower: Corner) -> str:

@@ -36,17 +36,17 @@ class Noise:
     level: float
     sizes: Matrix  # a column: the mean square of what was rounded, for each member
     from_data: bool = False
-    rounding: Vector = ()  # of data cut to a few decimals: the most that adds to each mean square
+    rounding: Vector = ()  # of data cut to a few digits: the most that adds to each mean square
 
 
 def rounding(sums: Sums, matrix: Matrix) -> Vector:
-    """Half a unit of each column's last decimal, squared, where that looks like a rounding.
+    """The square of each column's grain, where that looks like a rounding.
 
     It does in data of some length, when it is small beside the errors. Otherwise it is taken as 0.
     """
     if sums.rows <= max(FEW_ROWS, len(matrix)):
         return ()
-    squares = (fmpq(1, 4 * 100**p) if 0 < p < 30 else ZERO for p in sums.places)
+    squares = (from_double(half) ** 2 for half in sums.grain)
     pairs = zip(squares, matrix.diagonal(), strict=True)
     return [square if 1000 * square < risk else ZERO for square, risk in pairs]
 

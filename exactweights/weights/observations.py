@@ -22,10 +22,11 @@ def stream(
     row_weights: Any = None,
     columns: Any = None,
     drop_missing: bool = False,
+    **unknown: Any,
 ) -> Stream:
     """`actual` and `row_weights` are each the name of a column, or a value for each row."""
-    if _is_dask(data):
-        raise InputError("this needs data in memory; make Sums of each part of a Dask collection")
+    for key in unknown:
+        raise TypeError(f"there is no option {key!r}; see columns, row_weights and drop_missing")
     if columns is not None and not is_collection(columns):
         raise InputError(f'columns is {quote(columns)}; give a list, such as ["tree", "linear"]')
     name = _LETTERS[kind]
@@ -45,7 +46,7 @@ def stream(
 
 
 def total(kind: Kind, data: Any, actual: Any, names: Any, floats: Floats, **options: Any) -> Sums:
-    if not _is_dask(data):
+    if not frames.is_dask(data):
         return stream(kind, data, actual, names, floats, **options).sums()
     from dask.delayed import delayed
 
@@ -71,10 +72,6 @@ def total(kind: Kind, data: Any, actual: Any, names: Any, floats: Floats, **opti
     return found
 
 
-def _is_dask(data: Any) -> bool:
-    return hasattr(type(data), "__dask_graph__")
-
-
 def _blocks(given: Any, data: Any, name: str) -> list[Any]:
     """The pieces of `given` that go with each block of rows of `data`."""
     if given is None or isinstance(given, str):
@@ -85,7 +82,7 @@ def _blocks(given: Any, data: Any, name: str) -> list[Any]:
         given = dask.array.asarray(given)
         if given.shape[0] == data.shape[0]:  # neither is NaN, which stands for unknown
             given = given.rechunk({0: data.chunks[0]})
-    if not _is_dask(given) or given.npartitions != data.npartitions:
+    if not frames.is_dask(given) or given.npartitions != data.npartitions:
         raise InputError(
             f"{name} must have the same rows and partitions as the Dask collection; or give the "
             "name of one of its columns"

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from exactweights.errors import InputError, listing, quote
 from exactweights.exact import indexes
 from exactweights.exact.batches import Batch, Data, Request
+from exactweights.exact.grain import grain
 from exactweights.exact.numbers import Floats
 from exactweights.exact.tables import Table, locate
 from exactweights.progress import bar
@@ -51,7 +54,7 @@ class Stream:
         ]
         chosen, notes = [j for j in range(len(labels)) if j not in others], list(data.notes)
         if choice.columns is None:
-            notes += _index_notes(head, chosen, choice.in_file)
+            notes += _index_notes(head, chosen if choice.names is None else [], choice.in_file)
         else:
             chosen = locate(choice.columns, labels, NUMERIC)
         for k, j in enumerate(others):
@@ -90,7 +93,10 @@ class Stream:
 
     def parts(self, cuts: Sequence[int]) -> list[Sums]:
         """The sums of consecutive parts. Each cut is the count of the rows before it."""
-        empty = replace(Sums.empty(self.kind, self.members), notes=self.notes)
+        sample = (self.data.head.cells[:, j] for j in self.request.columns[: len(self.members)])
+        empty = replace(
+            Sums.empty(self.kind, self.members), notes=self.notes, grain=tuple(map(grain, sample))
+        )
         totals, edges, before = [empty] * (len(cuts) + 1), [0, *cuts, 2**62], 0
         for batch in self._batches("summed"):
             totals[0] += replace(empty, dropped=batch.dropped, notes=tuple(batch.notes))
@@ -113,14 +119,14 @@ class Stream:
 
     def folds(self, count: int) -> list[Sums]:
         """Runs of rows whose lengths differ by at most one, the longer ones first."""
-        if type(count) is not int or not 2 <= count <= MOST_FOLDS:
+        if not isinstance(count, int | np.integer) or not 2 <= count <= MOST_FOLDS:
             raise InputError(f"folds is {quote(count)}; give a whole number from 2 to {MOST_FOLDS}")
         rows = sum(map(len, self._batches("counted")))
         if rows < count:
             raise InputError(
                 f"{count} folds need as many rows, and there are {rows}; ask for fewer"
             )
-        size, longer = divmod(rows, count)
+        size, longer = divmod(rows, int(count))
         return self.parts([k * size + min(k, longer) for k in range(1, count)])
 
 

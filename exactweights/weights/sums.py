@@ -36,7 +36,7 @@ class Sums:
     rows: int  # of a weight above zero
     dropped: int = 0
     level: float = 0.0  # of rounding noise
-    places: tuple[int, ...] = ()  # the most decimal places in each member's column
+    grain: tuple[float, ...] = ()  # of each member, as `exact.grain` estimates it
     notes: tuple[str, ...] = ()
     few: Matrix | None = None
 
@@ -62,7 +62,7 @@ class Sums:
     def empty(kind: Kind, members: Members) -> "Sums":
         size = len(members) + 1 + (kind == "predictions")
         zeros = Matrix(np.zeros((size, size), dtype=object))
-        return Sums(kind, members, zeros, 0, places=(0,) * len(members))
+        return Sums(kind, members, zeros, 0, grain=(0.0,) * len(members))
 
     @staticmethod
     def of(
@@ -75,7 +75,7 @@ class Sums:
             gram([Column.ones(count), *columns], weights).reduced(),
             count if weights is None else int(np.count_nonzero(weights.signs())),
             level=max(column.level for column in columns),
-            places=tuple(column.places for column in columns[: len(members)]),
+            grain=(0.0,) * len(members),
             few=side_by_side(columns) if count <= FEW_ROWS and weights is None else None,
         )
 
@@ -98,7 +98,7 @@ class Sums:
             self.rows + other.rows,
             self.dropped + other.dropped,
             max(self.level, other.level),
-            tuple(map(max, self.places, other.places)),
+            tuple(map(max, self.grain, other.grain)),
             tuple(dict.fromkeys(self.notes + other.notes)),
             None if self.rows and other.rows else self.few if self.rows else other.few,
         )
@@ -113,7 +113,7 @@ class Sums:
 
     def _identity(self) -> tuple[object, ...]:
         whole = self.products.denominator, *self.products.ints.flat
-        return self.kind, self.names, self.rows, self.dropped, self.level, self.places, whole
+        return self.kind, self.names, self.rows, self.dropped, self.level, whole
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sums) and self._identity() == other._identity()

@@ -78,14 +78,17 @@ def slide(page, values, folder):
         input.value = value;
         input.dispatchEvent(new Event("input"));
         const at = id => document.getElementById(id);
-        const dot = at("curve-optimum").getBoundingClientRect(), curve = at("curve").getBoundingClientRect();
-        return {{text: document.body.innerText, risk: at("risk").innerText, first: at("first").innerText,
-          frontier: at("efficient").getAttribute("d"), gap: dot.y + dot.height / 2 - curve.bottom}};
+        const dot = at("curve-optimum").getBoundingClientRect();
+        const curve = at("curve").getBoundingClientRect();
+        return {{text: document.body.innerText, risk: at("risk").innerText,
+          first: at("first").innerText, frontier: at("efficient").getAttribute("d"),
+          gap: dot.y + dot.height / 2 - curve.bottom}};
       }});
       document.body.textContent = JSON.stringify(seen);
     </script></body>"""
     (folder / "page.html").write_text(page.replace("</body>", mover), encoding="utf-8")
-    flags = "headless disable-gpu no-first-run disable-background-networking disable-component-update dump-dom"
+    flags = "headless disable-gpu no-first-run dump-dom"
+    flags += " disable-background-networking disable-component-update"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [
         BROWSER,

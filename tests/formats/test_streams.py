@@ -52,6 +52,7 @@ def changed(line, old, new):
         TEXT.replace(",", ";").replace(".", ",").encode("utf-16"),
         TEXT.replace(",", " , ").replace("\n", ",,\r\n\r\n").encode("utf-8-sig"),
         TEXT.replace(",", " "),
+        changed(150, "t", "# t,9,9,9\nt"),
         TEXT.replace("\nt", "\né").encode("cp1252"),
         "".join(f",{line}\n" for line in ["A title", *LINES, "Source: a study"]),
         "\n".join([LINES[0], *(f'"t\n{i}",' + ",".join(row) for i, row in enumerate(CELLS))]),
@@ -60,7 +61,7 @@ def changed(line, old, new):
         ),
         changed(150, CELLS[148][0], f"{F(CELLS[148][0])}"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_long_tables_as_people_save_them(run, quick, text):
     assert json.loads(run(f"solve t.csv {OPTIONS}", {"t.csv": text}).stdout)["weights"] == weights()
@@ -77,7 +78,7 @@ def test_long_tables_as_people_save_them(run, quick, text):
         (changed(150, CELLS[148][1], '"1,5"'), "the decimal point of the rows above"),
         (changed(150, ",", ",1,"), "line 150 has a cell outside"),
         (changed(150, "t148", '"t148') + '\nt",1,2,3', "line 150 has a quote that is not closed"),
-        (changed(201, "t199", "Total"), "looks like a summary"),
+        (changed(201, "t199", "\N{NO-BREAK SPACE}Total"), "looks like a summary"),
         (TEXT + TEXT, "line 202, column 'a' is 'a'"),
     ],
     ids=range(9),
@@ -142,6 +143,9 @@ WRITERS = {
     "parquet float32": lambda: frame().astype("float32").assign(day=DAY).to_parquet("t"),
     "parquet decimal": lambda: (
         pl.DataFrame(CELLS, list("abc"), orient="row").cast(pl.Decimal(9, 3)).write_parquet("t")
+    ),
+    "parquet periods": lambda: (
+        frame().assign(ds=pd.period_range("2020-01", periods=200, freq="M")).to_parquet("t")
     ),
     "npy": lambda: np.save(Path("t").open("wb"), frame().to_numpy()),  # noqa: SIM115
     "xlsx": lambda: frame().to_excel("t", engine="openpyxl"),

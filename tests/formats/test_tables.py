@@ -78,6 +78,8 @@ def test_a_matrix_as_people_save_it(run, text, names):
     [
         ("1,0\n0,2", "--as residuals"),
         ("a,b\n1,0\n0,2", "--as residuals"),
+        ("a,b\nx,1,0\ny,0,2", "--as residuals --columns a,b"),
+        ("a,b\n1,0\n# 100,-3\n0,2", "--as residuals"),
         (",a,b\n0,1,0\n1,0,2", "--as residuals"),
         (",0,1\n0,1,0\n1,0,2", "--as residuals"),
         ("0,1\n1,0\n0,2", "--as residuals --header"),
@@ -132,6 +134,7 @@ def test_decimal_text_never_passes_through_a_float(run):
     [
         ("", "", "the file is empty"),
         ("a,b", "", "no numbers"),
+        ("at,a,b\nx,1,2\ny,3,4,7\nz,5,1", "--as residuals --columns a,b", "no name for column 4"),
         ('a,b,note\n1,2,"late\n3,4,\n5,7,', "--as residuals", "line 2 has a quote that is not"),
         (BARE.removeprefix("1.5"), "", "line 1, column 1 is empty"),
         ("about " + BARE, "", "line 1, column 1 is 'about 1.5'"),

@@ -63,6 +63,8 @@ def test_an_index_never_silently_becomes_a_member(frame):
     [
         pd.DataFrame({"a": pd.array([2**60 + 1, None, 0], "Int64"), "b": [0, 5, 2]}),
         pl.DataFrame({"a": [2**60 + 1, None, 0], "b": [0, 5, 2]}),
+        pd.DataFrame({"a": pd.Categorical([2**60 + 1, None, 0]), "b": [0, 5, 2]}),
+        pl.DataFrame({"a": pl.Series([2**60 + 1, None, 0], dtype=pl.Int128), "b": [0, 5, 2]}),
         np.ma.masked_equal([[2**60 + 1, 0], [7, 5], [0, 2]], 7),
         [[2**60 + 1, 0], [float("nan"), 5], [0, 2]],
         [[2**60 + 1, 0], ["N/A", 5], [0, 2]],
@@ -74,6 +76,21 @@ def test_missing_cells(table):
     problem = ew.Problem.from_residuals(table, drop_missing=True)
     assert entries(problem) == [F((2**60 + 1) ** 2, 2), 0, 0, 2]
     assert problem.notes == ("Dropped 1 row with a missing value.",)
+
+
+@pytest.mark.parametrize("kind", ["Float32", "float32[pyarrow]", "Sparse[float32]", "masked"])
+def test_a_gap_does_not_widen_float32(kind):
+    values = np.array([[0.1], [np.nan], [0.3]], np.float32)
+    table = np.ma.masked_invalid(values) if kind == "masked" else pd.DataFrame(values).astype(kind)
+    assert entries(ew.Problem.from_residuals(table, drop_missing=True)) == [F(1, 20)]
+
+
+def test_what_is_no_data_in_a_frame():
+    months = pd.period_range("2020-01", periods=300, freq="M")
+    table = pd.DataFrame(TABLE | {"ds": months, "parts": [{"x": 1}] * 300})
+    assert ew.Problem.from_predictions(table, "y").names == ("a", "b", "c")
+    with pytest.raises(ew.InputError, match="looks like a summary"):
+        ew.Problem.from_residuals(table.rename(index={299: "Total"}))
 
 
 def test_a_whole_weight_counts_a_row_so_many_times():
@@ -158,6 +175,23 @@ def test_a_rounded_mean_of_members_is_named(places, others, nonnegative):
     assert not ew.Problem.from_residuals(E[:, 1:]).solve(nonnegative=nonnegative).fragile
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda E: E.astype(np.float32).astype(float),
+        lambda E: E.astype(np.float32).astype(str),
+        lambda E: np.char.mod("%.6g", E),
+        lambda E: np.char.mod("%.10g", E),
+        lambda E: np.vstack([E[:1].round(5), E[1:].round(3)]),
+    ],
+)
+def test_other_ways_of_rounding(saved):
+    E = np.random.default_rng(0).normal(size=(400, 5))
+    E[:, 4] = E[:, :3].mean(axis=1)
+    assert ew.Problem.from_residuals(saved(E)).solve().undetermined == ("m1", "m2", "m3", "m5")
+    assert not ew.Problem.from_residuals(saved(E[:, 1:])).solve().fragile
+
+
 def test_dask_on_a_local_cluster():
     import dask.array as da
     import dask.dataframe as dd
@@ -172,6 +206,8 @@ def test_dask_on_a_local_cluster():
         assert entries(ew.Problem.from_predictions(array, actual, row_weights=COUNTS)) == repeated
         frame = dd.from_pandas(pd.DataFrame(TABLE | {"n": COUNTS, "site": "x"}), npartitions=5)
         assert entries(ew.Problem.from_predictions(frame, "y", row_weights="n")) == repeated
+        with pytest.raises(ew.InputError, match="compute it first"):
+            ew.Problem(np.eye(3)).solve().predict(frame)
         late = frame.map_partitions(
             lambda part: part[part.index >= 200]
         )  # which leaves some partitions empty
