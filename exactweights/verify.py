@@ -28,6 +28,7 @@ from typing import Any, TypeVar
 KEYS = "version names matrix ridge lower upper weights risk unique"
 KEYS += " multiplier bound_multipliers semidefinite ties"
 
+INTEGER = re.compile("-?[0-9]+")
 ZERO = Fraction(0)
 
 T = TypeVar("T")
@@ -221,8 +222,9 @@ def text(data: Any, name: str) -> str:
 
 
 def integer(data: Any, name: str) -> int:
-    require(re.fullmatch("-?[0-9]+", text(data, name)) is not None, f"{name} has a bad number")
-    return int(Decimal(data))  # int(data) stops at 4,300 digits
+    if not INTEGER.fullmatch(text(data, name)):
+        raise InvalidCertificateError(f"{name} has a bad number")
+    return int(data if len(data) < 600 else Decimal(data))  # int may refuse a long text
 
 
 def number(data: Any, name: str) -> Fraction:

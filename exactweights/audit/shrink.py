@@ -22,7 +22,7 @@ def worst(results: Iterable[Result]) -> Result:
 
     def rank(result: Result) -> tuple[object, ...]:
         truth, gravity = result.truth, VERDICTS.index(result.verdict)
-        return -gravity, (result.digits or 0) // 3, not truth.moments.definite, _bulk(truth.case)
+        return -gravity, int(result.digits or 0), not truth.moments.definite, _bulk(truth.case)
 
     return min(results, key=rank)
 

@@ -87,7 +87,7 @@ class Declared:
             strict, said = wording.definiteness(text)
             if self.refusal:
                 return _truth(not said, str(self.refusal).partition(". ")[0] + ".")
-            proof = self.moments.proof or prove(self.moments.matrix.ints)
+            proof = self.moments.proof or prove(self.moments.matrix)
             kind = "positive definite" if proof.definite else "positive semidefinite, and singular"
             return _truth(said == (proof.definite or not strict), f"M is {kind}.")
         if self.refusal:

@@ -1,6 +1,9 @@
 """The command line. A command imports the solver only when it runs, to keep `--help` quick."""
 
 import gc
+import os
+import sys
+from typing import Any
 
 import click
 
@@ -19,7 +22,25 @@ from exactweights.cli.vectors import vectors
 from exactweights.cli.verify import verify
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Click would end with status 1 when interrupted, and that means a finding here."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            sys.exit(130)
+        except BrokenPipeError:
+            # Python flushes once more as it exits, and must not complain then.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="exactweights", message="exactweights %(version)s")
 def main() -> None:
     """Exact optimal ensemble weights: minimise w'Mw over weights that sum to one, with a proof.

@@ -28,6 +28,6 @@ def explore(file: Path | None, means: str | None, step: str, output: Path, **opt
             moments, bounds = source.load(file, reading)
         else:
             moments, bounds = source.from_keys({"covariance": [[4, 0], [0, 4]]}, reading)
-        column = None if means is None else read(means, moments.members, reading)
+        column = None if means is None else read(means, moments.members, reading.decimal)
         explorer.page(moments, column, bounds, step).save(output)
     click.echo(f"Wrote {output}.", err=True)

@@ -36,7 +36,7 @@ def frontier(
         files.check_outputs([certificate, plot], [file, Path(means)])
         check_plot(plot)
         moments, bounds = source.load(file, reading := source.Options(**options))
-        whole = Frontier(moments, read(means, moments.members, reading), bounds)
+        whole = Frontier(moments, read(means, moments.members, reading.decimal), bounds)
         point = None if target is None else whole.at(target)
         text = render(point or whole, style)
         save_plot(point or whole, plot)

@@ -79,6 +79,10 @@ def working(style: str) -> Iterator[None]:
                 )
             )
         raise _BadInput(str(error)) from None
+    except MemoryError:
+        raise _BadInput(
+            "there is not enough memory for this; try fewer members or digits"
+        ) from None
     finally:
         logger.removeHandler(progress)
         logger.setLevel(level)

@@ -41,7 +41,9 @@ def verify(
 
     if (means is None) != (target is None):
         raise click.UsageError("--means and --target go together")
-    if problem is None and (options["header"] is False or means or any(options.values())):
+    if problem is None and (
+        options["header"] is False or target is not None or any(options.values())
+    ):
         raise click.UsageError("the options that describe a problem need --problem FILE")
     with working(style):
         with files.about(certificate):
@@ -76,5 +78,7 @@ def _require_about(
     from exactweights.weights.certificate import require_about
 
     moments, bounds = source.load(problem, reading := source.Options(**options))
-    aim = means and (read(means, moments.members, reading), to_rational(target, "the target mean"))
-    require_about(data, moments, bounds, aim or None)
+    aim = None
+    if means is not None:
+        aim = read(means, moments.members, reading.decimal), to_rational(target, "the target mean")
+    require_about(data, moments, bounds, aim)

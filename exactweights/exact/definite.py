@@ -17,20 +17,20 @@ from numpy.typing import NDArray
 
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import (
+    GRID,
     Integers,
+    Matrix,
     block,
-    fixed_point,
     from_flint,
-    halved_exponents,
     identity,
     primitive,
     to_flint,
 )
+from exactweights.exact.threads import one_blas_thread
 
 FLOATS_FROM = 9  # elimination is quicker on smaller matrices, and its proof is easier to read
 MAX_ROUNDS = 12  # each one gains about 40 bits of conditioning
-GRID = 50  # floats see the matrix as whole multiples of 2**-GRID, with a diagonal of at most 1
-FINE = 20  # bits of G below the square root of that unit
+FINE = 20  # bits of G below the square root of the grid's unit
 
 Rows = list[list[int]]
 
@@ -53,25 +53,27 @@ class Witness:
     vector: list[int]
 
 
-def decide(ints: Integers) -> Proof | Witness:
-    """Prove or refute that A is positive semidefinite.
+def decide(matrix: Matrix) -> Proof | Witness:
+    """Prove or refute that A, the matrix's integers, is positive semidefinite.
 
-    >>> decide(np.array([[1, -2], [-2, 4]], dtype=object)).evidence().basis
+    >>> decide(Matrix(np.array([[1, -2], [-2, 4]], dtype=object))).evidence().basis
     [[1], [2, 1]]
-    >>> decide(np.array([[1, 2], [2, 1]], dtype=object))
+    >>> decide(Matrix(np.array([[1, 2], [2, 1]], dtype=object)))
     Witness(vector=[1, -1])
     """
+    ints = matrix.ints
     if len(ints) >= FLOATS_FROM:
-        return _by_floats(ints) or _by_elimination(ints)
+        with one_blas_thread():
+            return _by_floats(matrix) or _by_elimination(ints)
     outcome = _by_elimination(ints)
     if isinstance(outcome, Witness):  # an eigenvector usually rounds to a simpler one
-        return _rounded_witness(ints) or outcome
+        return _rounded_witness(matrix) or outcome
     return outcome
 
 
-def prove(ints: Integers) -> Proof:
+def prove(matrix: Matrix) -> Proof:
     """The proof for a matrix that is positive semidefinite by construction."""
-    outcome = decide(ints)
+    outcome = decide(matrix)
     assert isinstance(outcome, Proof), "the matrix is positive semidefinite by construction"
     return outcome
 
@@ -101,15 +103,15 @@ def _by_elimination(ints: Integers) -> Proof | Witness:
     return Proof(definite, partial(_eliminated, rows))
 
 
-def _by_floats(ints: Integers) -> Proof | Witness | None:
-    outcome = _prove_definite(ints, rounds=0)
+def _by_floats(matrix: Matrix) -> Proof | Witness | None:
+    ints, outcome = matrix.ints, _prove_definite(matrix, rounds=0)
     if outcome:
         return outcome
     # A null vector splits off a row of zeros. What is left has to be definite.
     size, null = len(ints), null_space(ints)
     kept = [j for j in range(size) if j not in null]
     core = block(ints, kept)
-    outcome = _prove_definite(core, MAX_ROUNDS) if kept else _by_elimination(core)
+    outcome = _prove_definite(Matrix(core), MAX_ROUNDS) if kept else _by_elimination(core)
     if isinstance(outcome, Witness):
         return Witness(_spread(outcome.vector, kept, size))
     if outcome is None or not null:
@@ -117,12 +119,12 @@ def _by_floats(ints: Integers) -> Proof | Witness | None:
     return Proof(False, partial(_with_null_vectors, outcome, kept, null))
 
 
-def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
+def _prove_definite(matrix: Matrix, rounds: int) -> Proof | Witness | None:
     """Look for G. While none is found, improve the conditioning by an exact change of basis."""
+    ints = matrix.ints
     if min(ints.diagonal()) <= 0:
-        return _rounded_witness(ints)
-    exponents = halved_exponents(ints.diagonal().tolist())
-    grid = fixed_point(ints, exponents, GRID)
+        return _rounded_witness(matrix)
+    exponents, grid = matrix.in_floats
     highest = int(exponents.max())
     balance = np.array([1 << k for k in (highest - exponents).tolist()], dtype=object)
     factor = _dominant_factor(grid)
@@ -131,7 +133,7 @@ def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
         return Proof(True, partial(_factored, balance, scale, factor))
     lower = _cholesky(grid, 8.0 * len(ints))
     if lower is None:
-        return _rounded_witness(ints)
+        return _rounded_witness(matrix)
     if rounds == 0:
         return None
     inverse = np.rint(np.ldexp(np.tril(np.linalg.inv(lower)).T, GRID // 2 + FINE))
@@ -140,7 +142,7 @@ def _prove_definite(ints: Integers, rounds: int) -> Proof | Witness | None:
     change = inverse.astype(np.int64).astype(object) * balance[:, None]
     step = to_flint(change)
     improved = from_flint(step.transpose() * (to_flint(ints) * step))
-    outcome = _prove_definite(improved, rounds - 1)
+    outcome = _prove_definite(Matrix(improved), rounds - 1)
     if isinstance(outcome, Witness):
         return Witness(primitive((change @ np.array(outcome.vector, dtype=object)).tolist()))
     return outcome and Proof(True, partial(_after_change, outcome, change))
@@ -175,9 +177,9 @@ def _dominant_factor(grid: NDArray[np.float64]) -> NDArray[np.int64] | None:
     return np.asarray(np.ldexp(coarse, FINE) + fine, dtype=np.int64)
 
 
-def _rounded_witness(ints: Integers) -> Witness | None:
+def _rounded_witness(matrix: Matrix) -> Witness | None:
     """A coarse rounding of the lowest eigenvector that is exactly negative, if there is one."""
-    size, diagonal = len(ints), ints.diagonal().tolist()
+    ints, size, diagonal = matrix.ints, len(matrix), matrix.ints.diagonal().tolist()
     if min(diagonal) < 0:
         return Witness(_spread([1], [diagonal.index(min(diagonal))], size))
     for i in (i for i in range(size) if diagonal[i] == 0):
@@ -185,8 +187,7 @@ def _rounded_witness(ints: Integers) -> Witness | None:
             pair = _by_elimination(block(ints, [i, j]))
             assert isinstance(pair, Witness)
             return Witness(_spread(pair.vector, [i, j], size))
-    exponents = halved_exponents(diagonal)
-    grid = fixed_point(ints, exponents, GRID)
+    exponents, grid = matrix.in_floats
     values, vectors = np.linalg.eigh(grid)
     if values[0] > -2.0 * size:  # within the error of the grid
         return None

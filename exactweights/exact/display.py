@@ -2,7 +2,7 @@
 
 import re
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, Inexact
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import sympy
 
 SMALL_BITS = 64  # a fraction is shown in full when neither of its parts is longer
+LONG_BITS = 400
 
 
 def is_small(value: fmpq) -> bool:
@@ -120,14 +121,16 @@ def sympy_matrix(matrix: Matrix) -> "sympy.ImmutableMatrix":
 
 
 def _sympy_matrix(height: int, width: int, entries: Vector) -> "sympy.ImmutableMatrix":
-    from sympy import QQ
+    from sympy import ImmutableMatrix
+    from sympy.polys.domains import EXRAW, QQ
     from sympy.polys.matrices import DomainMatrix
 
-    # SymPy usually keeps FLINT's rationals inside. Handing them over saves reducing each again.
-    values = list(entries) if QQ.dtype is fmpq else [QQ(int(x.p), int(x.q)) for x in entries]
-    rows = {
-        i: {j: x for j, x in enumerate(values[i * width : (i + 1) * width]) if x}
-        for i in range(height)
-    }
-    sparse = {i: row for i, row in rows.items() if row}
-    return DomainMatrix(sparse, (height, width), QQ).to_Matrix().as_immutable()
+    # SymPy reduces each number that it takes out of QQ again, which is slow for long ones.
+    values: dict[int, Any] = {k: x for k, x in enumerate(entries) if x}
+    long = any(x.height_bits() > LONG_BITS for x in values.values())
+    rows: dict[int, dict[int, Any]] = {}
+    for k, x in values.items():
+        own = sympy_number(x) if long else x if QQ.dtype is fmpq else QQ(int(x.p), int(x.q))
+        rows.setdefault(k // width, {})[k % width] = own
+    # Each public constructor would take the numbers through QQ.
+    return ImmutableMatrix._fromrep(DomainMatrix(rows, (height, width), EXRAW if long else QQ))

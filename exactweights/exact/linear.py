@@ -17,6 +17,7 @@ from exactweights.exact.matrix import (
     to_flint,
 )
 from exactweights.exact.refinement import candidates
+from exactweights.exact.threads import one_blas_thread
 
 PRIME = 2**61 - 1
 LONG_BITS = 256
@@ -82,9 +83,11 @@ def _solve_regular(ints: Integers, matrix: fmpz_mat, right: Vector) -> list[fmpq
         return [ZERO] * size
     top, bottom = over_one_denominator(right)
     if size >= REFINE_FROM:
-        for numerators, denominator in candidates(ints, from_flint(top)[:, 0]):
-            if matrix * fmpz_mat(size, 1, numerators) == top * denominator:
-                return [fmpq(x, denominator * bottom) for x in numerators]
+        with one_blas_thread():
+            for numerators, denominator in candidates(ints, from_flint(top)[:, 0]):
+                if matrix * fmpz_mat(size, 1, numerators) == top * denominator:
+                    below = denominator * bottom
+                    return [fmpq(x, below) for x in numerators]
     system, sides = fmpq_mat(matrix), fmpq_mat(top)
     if ints[0, 0].bit_length() > LONG_BITS:
         # With unrelated denominators, a row needs only a small part of the common one.

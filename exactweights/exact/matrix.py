@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ Integers = NDArray[Any]
 Vector = Sequence[fmpq]
 
 ZERO, ONE = fmpq(0), fmpq(1)
+SHORT_BITS = 1500  # Python multiplies such numbers in less time than FLINT takes to receive them
+GRID = 50  # floats see a matrix as whole multiples of 2**-GRID, with a diagonal of at most 1
 
 
 def from_double(value: float) -> fmpq:
@@ -58,13 +61,22 @@ def over_one_denominator(vector: Vector) -> tuple[fmpz_mat, fmpz]:
     return fmpq_mat(len(vector), 1, vector).numer_denom()
 
 
-def times(ints: Integers, vector: Vector) -> list[fmpq]:
-    """The product of an integer matrix and a vector, at no cost for the vector's zeros."""
+def times(ints: Integers, vector: Vector, divisor: int = 1) -> list[fmpq]:
+    """The product of an integer matrix and a vector, over the divisor."""
+    tops, bottom = unreduced_times(ints, vector)
+    bottom *= divisor
+    return [fmpq(x, bottom) for x in tops]
+
+
+def unreduced_times(ints: Integers, vector: Vector) -> tuple[Sequence[int | fmpz], fmpz]:
+    """The product's numerators and their one denominator, at no cost for the vector's zeros."""
     used = [j for j, x in enumerate(vector) if x]
     if not used or not len(ints):
-        return [ZERO] * len(ints)
+        return [0] * len(ints), fmpz(1)
     top, bottom = over_one_denominator([vector[j] for j in used])
-    return [fmpq(x, bottom) for x in (to_flint(ints.take(used, axis=1)) * top).entries()]
+    if bottom.bit_length() < SHORT_BITS:
+        return (ints.take(used, axis=1) @ from_flint(top)[:, 0]).tolist(), bottom
+    return (to_flint(ints.take(used, axis=1)) * top).entries(), bottom
 
 
 def dot(left: Vector, right: Vector) -> fmpq:
@@ -88,13 +100,14 @@ def halved_exponents(diagonal: Sequence[int]) -> NDArray[np.int64]:
     return np.array([(x.bit_length() + 1) // 2 for x in diagonal], dtype=np.int64)
 
 
-def fixed_point(ints: Integers, exponents: NDArray[np.int64], bits: int) -> NDArray[np.float64]:
-    """floor(2**bits * A[i, j] / 2**(e[i] + e[j])), which floats hold at any scale of A."""
-    scaled = (ints << bits) >> np.add.outer(exponents, exponents)
+def fixed_point(ints: Integers, exponents: NDArray[np.int64]) -> NDArray[np.float64]:
+    """floor(2**GRID * A[i, j] / 2**(e[i] + e[j])), which floats hold at any scale of A."""
+    shifts = np.add.outer(exponents, exponents) - GRID
+    scaled = ints >> shifts if shifts.min() >= 0 else (ints << GRID) >> (shifts + GRID)
     try:
         return np.asarray(scaled, dtype=float)
     except OverflowError:  # only far from semidefinite, where any huge entry serves
-        return np.asarray(scaled.clip(-(4**bits), 4**bits), dtype=float)
+        return np.asarray(scaled.clip(-(4**GRID), 4**GRID), dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +152,18 @@ class Matrix:
         return Matrix(self.ints * other.ints, self.denominator * other.denominator)
 
     def __matmul__(self, vector: Vector) -> list[fmpq]:
-        return [x / self.denominator for x in times(self.ints, vector)]
+        return times(self.ints, vector, self.denominator)
+
+    @cached_property
+    def in_floats(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Exponents that balance a symmetric matrix, and its `fixed_point` with them.
+
+        The proof, the guess and the test for noise all start from this.
+        """
+        diagonal = self.ints.diagonal().tolist()
+        least = min(filter(None, diagonal), default=1)
+        exponents = halved_exponents([x or least for x in diagonal])
+        return exponents, fixed_point(self.ints, exponents)
 
     @property
     def T(self) -> "Matrix":

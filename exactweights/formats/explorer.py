@@ -15,16 +15,17 @@ from flint import fmpq
 
 from exactweights.exact.display import brief, decimal, printable, sympy_number
 from exactweights.exact.doubles import Reals
-from exactweights.exact.matrix import ONE, ZERO, Vector, from_double, to_double
+from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, to_double
 from exactweights.exact.numbers import to_rational
 from exactweights.formats import files
-from exactweights.formats.pictures import doubles, risks_of
+from exactweights.formats.pictures import allowed, doubles, risks_of
 from exactweights.weights.bounds import Bounds
-from exactweights.weights.moments import Moments
+from exactweights.weights.moments import Moments, from_covariance
 from exactweights.weights.problem import Problem
 from exactweights.weights.sweep import Setting, sweep
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 388, 12, 262  # of a chart, in a picture of 400 by 310
+MOST_BITS = 40
 POINTS = 32  # along the frontier
 
 
@@ -75,7 +76,7 @@ class _Axis:
         power = 10.0 ** math.floor(math.log10((self.high - self.low) / 6))
         step = next(k * power for k in (1, 2, 5, 10) if (self.high - self.low) / (k * power) <= 6)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return [(float(self.place(k * step)), f"{k * step:.6g}") for k in counts]
+        return [(float(self.place(k * step)), f"{k * step:.12g}") for k in counts]
 
 
 @dataclass(frozen=True)
@@ -105,18 +106,30 @@ class _Chart:
 
 
 def page(moments: Moments, given: Vector | None, bounds: Bounds, step: Any) -> Explorer:
+    moments, shortened = _short(moments)
     settings = list(sweep(moments, bounds, stride := to_rational(step, "the step")))
-    M, names = doubles(moments.matrix), [escape(printable(n)) for n in moments.members.names]
+    M, C = doubles(moments.matrix), doubles(moments.covariance)
+    names = [escape(printable(name)) for name in moments.members.names]
+    own = C[0, 1] / math.sqrt(C[0, 0] * C[1, 1]) if C[0, 0] * C[1, 1] > 0 else 0.0
+    opening = min(settings, key=lambda setting: abs(to_double(setting.correlation) - own))
     means = given or [ONE, ZERO]
-    top, other = map(to_double, means)
-    # The view holds each member alone, and the optimum unless it is far out.
-    firsts = [min(max(float(setting.weights[0]), -1), 2) for setting in settings]
-    reach = min(0, *firsts) - 0.2, max(1, *firsts) + 0.2
-    heights = sorted(other + t * ((top - other) or abs(top) or 1) for t in reach)
-    tallest = 1.5 * (M.max() or 1)
-    curve, frontier = _Chart.of(reach, (0, tallest)), _Chart.of((0, tallest**0.5), heights)
-    allowed = _allowed(bounds, reach)
-    frames = [_frame(setting, means, allowed, curve, frontier) for setting in settings]
+    top, other = doubles(Matrix.column(means))[:, 0]
+    # The view holds each member alone, the first optimum, and the others unless they are far out.
+    firsts = [
+        0,
+        1,
+        float(opening.weights[0]),
+        *(np.clip(float(s.weights[0]), -1, 2) for s in settings),
+    ]
+    margin = (max(firsts) - min(firsts)) / 6
+    reach = min(firsts) - margin, max(firsts) + margin
+    gap = top - other if abs(top - other) > 1e-9 * abs(top) else abs(top) or 1
+    tallest = 1.5 * (max(M.max(), float(opening.risk)) or 1)
+    curve = _Chart.of(reach, (0, tallest))
+    frontier = _Chart.of((0, tallest**0.5), sorted(other + t * gap for t in reach))
+    span = allowed(bounds, *reach)
+    left, right = curve.x.place(span)
+    frames = [_frame(setting, means, span, curve, frontier) for setting in settings]
     alone = zip(
         curve.points([1, 0], M.diagonal()),
         frontier.points(M.diagonal() ** 0.5, [top, other]),
@@ -128,16 +141,17 @@ def page(moments: Moments, given: Vector | None, bounds: Bounds, step: Any) -> E
             members[k] += (
                 f'<g transform="translate({place})"><circle r="4"/><text y="-9">{name}</text></g>'
             )
-    C = doubles(moments.covariance)
-    own = C[0, 1] / math.sqrt(C[0, 0] * C[1, 1]) if C[0, 0] * C[1, 1] > 0 else 0.0
     template = Template(resources(__package__).joinpath("explorer.html").read_text("utf-8"))
     return Explorer(
         template.substitute(
             first=names[0],
             second=names[1],
-            facts=_facts(moments, given, bounds),
+            facts=_facts(moments, given, bounds)
+            + " Variances and biases are rounded to 6 digits." * shortened,
             step=repr(to_double(stride)),
-            start=repr(round(own * int(stride.q)) / int(stride.q)),
+            start=decimal(opening.correlation),
+            shade=f'<rect x="{left}" y="{TOP}" width="{right - left:.1f}" height="{BOTTOM - TOP}"/>'
+            * bool(bounds),
             mean="mean" if given else f"weight of {names[0]}",
             mean_row="" if given else "hidden",
             curve_grid=curve.grid(),
@@ -149,10 +163,17 @@ def page(moments: Moments, given: Vector | None, bounds: Bounds, step: Any) -> E
     )
 
 
-def _allowed(bounds: Bounds, view: tuple[float, float]) -> Reals:
-    """The least and the greatest first weight in the view that the bounds allow."""
-    firsts = (bounds.clip(0, 1 - bounds.clip(1, 1 - from_double(end))) for end in view)
-    return np.array(list(map(to_double, firsts)))
+def _short(moments: Moments) -> tuple[Moments, bool]:
+    """The problem, rounded if its numbers are so long that no reader could use their surds."""
+    variances, bias = moments.covariance.diagonal(), moments.bias.entries() if moments.bias else []
+    if len(variances) != 2 or all(x.height_bits() <= MOST_BITS for x in [*variances, *bias]):
+        return moments, False
+    first, second, *biases = (
+        to_rational(decimal(x, 6).lstrip("~"), "") for x in [*variances, *bias]
+    )
+    cross = moments.covariance[0, 1] * fmpq(9999, 10000)  # which only places the slider
+    C = [[first, cross], [cross, second]]
+    return from_covariance(C, biases or None, moments.members.names, "decimal", None), True
 
 
 def _facts(moments: Moments, means: Vector | None, bounds: Bounds) -> str:
@@ -173,7 +194,7 @@ def _facts(moments: Moments, means: Vector | None, bounds: Bounds) -> str:
 
 
 def _frame(
-    setting: Setting, means: Vector, allowed: Reals, curve: _Chart, frontier: _Chart
+    setting: Setting, means: Vector, span: Reals, curve: _Chart, frontier: _Chart
 ) -> dict[str, Any]:
     M, (top, other) = np.array(setting.matrix, dtype=float), map(to_double, means)
     best, risk = float(setting.weights[0]), float(setting.risk)
@@ -186,8 +207,8 @@ def _frame(
     left, middle, right = risks(ends)
     a, control, b = curve.points(ends, [left, 2 * middle - (left + right) / 2, right])
     # The frontier bends most at the least risk, so the points crowd there.
-    turn, spread = np.clip(best, *allowed), np.linspace(0, 1, POINTS // 2) ** 2
-    halves = [turn + (end - turn) * spread for end in allowed]
+    turn, spread = np.clip(best, *span), np.linspace(0, 1, POINTS // 2) ** 2
+    halves = [turn + (end - turn) * spread for end in span]
     below, above = (
         " ".join(frontier.points(risks(t) ** 0.5, other + t * (top - other))) for t in halves
     )
@@ -201,7 +222,8 @@ def _frame(
     return {
         "text": {
             "correlation": decimal(setting.correlation),
-            "note": "" if setting.unique else "Other weights do just as well here.",
+            "note": "Other weights do just as well here." * (not setting.unique)
+            + "The optimum lies outside the charts." * (not ends[0] <= best <= ends[2]),
             **{key: _exact(value) for key, value in values.items()},
             **{f"{key}-rounded": _rounded(value) for key, value in values.items()},
         },

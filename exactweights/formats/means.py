@@ -1,44 +1,65 @@
 """The members' means, from a small table or from a list typed as an option."""
 
 import os
-from dataclasses import replace
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from exactweights.errors import InputError
+import numpy as np
+
+from exactweights.errors import InputError, listing
+from exactweights.exact.frames import UNNAMED
+from exactweights.exact.indexes import named_as_index
 from exactweights.exact.matrix import Vector
-from exactweights.exact.numbers import looks_numeric
 from exactweights.exact.tables import Table, locate
-from exactweights.formats import files, tables
-from exactweights.formats.source import Options
-from exactweights.weights.members import Members
+from exactweights.formats import delimited, files, tables
+from exactweights.formats.delimited import Mark, is_number, is_text
+from exactweights.weights.members import Members, default_names
+
+_MEAN = re.compile(r"means?", re.IGNORECASE)
 
 
-def read(given: str, members: Members, options: Options) -> Vector:
-    """One column or one row. If it has names, they are matched with the members'."""
-    typed = given.split(",")
-    if all(map(looks_numeric, typed)) and not os.path.exists(given):
-        return members.vector(typed, "--means")[0].entries()
+def read(given: str, members: Members, decimal: Mark | None) -> Vector:
+    """One column or one row, or the one named mean. Names in the table are the members'."""
+    if not given or (re.match(r"[-+.\d]+(,|$)", given) and not os.path.exists(given)):
+        return members.vector(given.split(","), "--means")[0].entries()
     with files.on_disk(Path(given)) as path:
-        table = _as_column(tables.small(path, options.decimal), len(members))
-        if table.rows and options.columns and len(table.rows) > len(members):
-            table = table.take(rows=locate(members.names, table.rows, "the names of the means"))
-        return members.vector(table, "the list of means")[0].entries()
-
-
-def _as_column(table: Table, count: int) -> Table:
-    height, width = table.cells.shape
-    if width == 1:
-        return table
-    if height == 1:
-        return Table("means", table.cells.T, rows=table.columns, is_vector=True)
-    named = [
-        j for j, name in enumerate(table.columns or ()) if name.casefold() in ("mean", "means")
-    ]
-    if len(named) != 1:
-        raise InputError(
-            f"it has {height} rows and {width} columns of numbers; give the {count} means in one "
-            "row or column, or name their column mean"
+        cells, separator = tables.texts(path, decimal)
+        found = [*_lists(cells, members.names), *_lists(cells.T, members.names)]
+        # A list beside the names is meant rather than one without, and one named mean above all.
+        best = [values for rank, values in found if rank == max(rank for rank, _ in found)]
+        if not best or any(values != best[0] for values in best):
+            raise InputError(
+                f"{'several lists' if best else 'no list'} of means for {listing(members.names)} "
+                "can be made out; give one row or column, beside those names or in their order, "
+                "and name it mean"
+            )
+        table = Table(
+            "means", np.array([best[0]], dtype=object).T, rows=members.names, is_vector=True
         )
-    # Any other first column of numbers names the members, as in 7203,0.05.
-    keys = table.rows or (tuple(map(str, table.cells[:, 0])) if named != [0] else None)
-    return replace(table.take(columns=named), rows=keys)
+        return (
+            delimited.with_decimal_points(table, separator, decimal)[0].read("decimal")[0].entries()
+        )
+
+
+def _lists(
+    cells: np.ndarray, names: tuple[str, ...]
+) -> Iterator[tuple[tuple[bool, bool], list[str]]]:
+    """Each column that could hold the means, and whether it has the names and the heading mean."""
+    columns: list[list[str]] = cells.T.tolist()
+    folded = {name.casefold() for name in names}
+    keys = [column for column in columns if folded <= {cell.casefold() for cell in column}]
+    for column in columns:
+        key = next((key for key in keys if key is not column), None)
+        if key:
+            places = locate(names, key, "the names of the means")
+        else:
+            places = [i for i, cell in enumerate(column) if is_number(cell)]
+            labelled = any(all(is_text(other[i]) for i in places) for other in columns)
+            if len(places) != len(names) or (labelled and names != default_names(len(names))):
+                continue
+        heading = column[min(places) - 1] if min(places) else None
+        index = heading is not None and (UNNAMED.fullmatch(heading) or named_as_index(heading))
+        values = [column[i] for i in places]
+        if any(map(is_number, values)) and not (index and column is columns[0] and columns[1:]):
+            yield (bool(key), any(map(_MEAN.fullmatch, column[: min(places)]))), values

@@ -12,8 +12,9 @@ from flint import fmpq
 from exactweights.errors import InputError, listing, require
 from exactweights.exact.display import decimal, printable
 from exactweights.exact.doubles import Reals
-from exactweights.exact.matrix import ONE, Matrix, Vector, to_double
+from exactweights.exact.matrix import ONE, Matrix, Vector, from_double, to_double
 from exactweights.formats import files
+from exactweights.weights.bounds import Bounds
 from exactweights.weights.frontier import Corner, Frontier
 from exactweights.weights.rules import Comparison
 from exactweights.weights.solution import Solution
@@ -97,11 +98,12 @@ def _marks(rules: Comparison) -> Iterator[tuple[Reals, dict[str, Any]]]:
     sharing: dict[tuple[fmpq, ...], list[str]] = {}
     for name, rule in rules.items():
         sharing.setdefault(tuple(rule.exact_weights), []).append(name)
+    answer = "bounded" if "bounded" in rules else "nonnegative" if rules.bounds else "optimal"
     for k, (weights, names) in enumerate(sharing.items()):
         values = (
             f"w = ({', '.join(map(_label, weights))}), risk {_label(rules[names[0]].exact_risk)}"
         )
-        look = -1 if "optimal" in names else k % (len(COLOURS) - 1)
+        look = -1 if answer in names else k % (len(COLOURS) - 1)
         yield (
             doubles(Matrix.column(weights))[:, 0],
             {
@@ -129,11 +131,22 @@ def _curve(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, Any]]
     axes, firsts = canvas(f"weight of {rules.names[0]}", "risk"), [0, 1, *(w[0] for w, _ in marks)]
     margin = (max(firsts) - min(firsts)) / 8
     t = np.linspace(min(firsts) - margin, max(firsts) + margin, 300)
-    axes.axvspan(0, 1, color="0.94", label="no negative weight", zorder=0)
+    span = allowed(rules.bounds, t[0], t[-1]) if rules.bounds else (0, 1)
+    axes.axvspan(span[0], span[1], color="0.94", label=_shading(rules), zorder=0)
     axes.plot(t, risks_of(M, np.array([t, 1 - t])), color="0.35")
     for w, style in marks:
         axes.scatter(w[0], w @ M @ w, **style)
     return finished(axes, f"The risk of combining {rules.names[0]} and {rules.names[1]}")
+
+
+def _shading(rules: Comparison) -> str:
+    return "within the bounds" if rules.bounds else "no negative weight"
+
+
+def allowed(bounds: Bounds, low: float, high: float) -> Reals:
+    """The least and the greatest first weight in this range that two members' bounds allow."""
+    firsts = (bounds.clip(0, 1 - bounds.clip(1, 1 - from_double(end))) for end in (low, high))
+    return np.array(list(map(to_double, firsts)))
 
 
 def risks_of(M: Reals, weights: Reals) -> Reals:
@@ -147,14 +160,24 @@ def _contours(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, An
     margin = np.ptp(points, axis=1).max() / 8
     x, y = np.meshgrid(*(np.linspace(p.min() - margin, p.max() + margin, 200) for p in points))
     to_weights = np.linalg.inv(np.vstack([corners, np.ones(3)]))
-    risks = risks_of(M, np.tensordot(to_weights, np.array([x, y, np.ones_like(x)]), 1))
+    weights = np.tensordot(to_weights, np.array([x, y, np.ones_like(x)]), 1)
+    risks, bounds = risks_of(M, weights), rules.bounds or Bounds.nonnegative(3)
+    sides = ((1, bounds.lower), (-1, bounds.upper))
+    gaps = [
+        s * (weights[i] - to_double(b))
+        for s, side in sides
+        for i, b in enumerate(side)
+        if b is not None
+    ]
+    axes.contourf(x, y, np.min(gaps, axis=0), [0, np.inf], colors="0.94", zorder=0)
+    axes.fill([], [], color="0.94", label=_shading(rules))
     least = to_double(rules["optimal"].exact_risk)
     if (height := risks.max() - least) > 1e-9 * risks.max():
         # The rise is quadratic, so these contours lie evenly apart.
         levels = least + height * np.linspace(0.07, 0.9, 9) ** 2
         lines = axes.contour(x, y, risks, levels, colors="0.55", linewidths=0.8)
         axes.clabel(lines, fmt="%.3g", fontsize=8)
-    axes.fill(*corners, facecolor="0.94", edgecolor="0.2", label="no negative weight", zorder=0)
+    axes.fill(*corners, facecolor="none", edgecolor="0.2")
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     for name, at, rise in zip(rules.names, corners.T, (-16, -16, 10), strict=True):
         axes.annotate(
@@ -184,9 +207,12 @@ def of_frontier(frontier: Frontier, target: Solution | None = None) -> Picture:
     for name, x, y in zip(frontier.names, deviations, heights, strict=True):
         if len(means) <= MOST_LABELS:
             axes.annotate(_plain(name), (x, y), (6, -3), textcoords="offset points", color="0.4")
-    axes.plot(
-        *_trace(frontier, [*means, *([target.exact_mean] if target else [])]), color=COLOURS[0]
-    )
+    reached = [*means, *([target.exact_mean] if target else [])]
+    axes.plot(*_trace(frontier, reached), color=COLOURS[0])
+    if target and target.exact_mean < corners[-1].exact_mean:
+        mirrored = Frontier(frontier.moments, [-x for x in means], frontier.bounds)
+        across, down = _trace(mirrored, [-x for x in reached])
+        axes.plot(across, np.negative(down), "--", color=COLOURS[0], label="not efficient")
     _mark_corners(axes, corners)
     if target:
         mean, risk = target.exact_mean, target.optimum.value
@@ -227,6 +253,7 @@ def _mark_corners(axes: "Axes", corners: Sequence[Corner]) -> None:
 def _trace(frontier: Frontier, means: Vector) -> tuple[Sequence[float], Sequence[float]]:
     """Points along the frontier. Without a top, it goes a little past the given means."""
     corners, deviations, heights = frontier.corners, [], []
+    doubles(Matrix.column([*means, corners[0].risk_at(max(means))]))  # which refuses the undrawable
     reach = max(*means, corners[0].exact_mean) + ((max(means) - min(means)) or ONE) / 4
     for corner, end in zip(corners, [reach, *(c.exact_mean for c in corners)], strict=False):
         gains = np.linspace(to_double(end - corner.exact_mean) * bool(corner.onward), 0, 40)

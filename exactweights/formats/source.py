@@ -91,7 +91,7 @@ def _language(path: Path) -> str | None:
 
 
 def _from_keys(keys: dict[str, Any], options: Options) -> Moments:
-    general = ("columns", "nonnegative", "lower", "upper", "ridge")
+    general = ("columns", "decimal", "nonnegative", "lower", "upper", "ridge")
     if options != Options(**{key: getattr(options, key) for key in general}):
         raise InputError(
             "--as, --actual, --header and the like are for tables, and this file says what it "

@@ -1,12 +1,15 @@
 """Any table file, as a matrix or as rows of observations."""
 
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from exactweights.errors import InputError
 from exactweights.exact.batches import Data
-from exactweights.exact.tables import Table, as_square
+from exactweights.exact.tables import Table, as_square, grid
 from exactweights.formats import containers, delimited, files, layout, text_table
-from exactweights.formats.delimited import Mark
+from exactweights.formats.delimited import Mark, Row
 
 
 def _container(path: Path, sheet: str | None) -> containers.Container | None:
@@ -20,27 +23,28 @@ def matrix(
     path: Path, header: bool | None, decimal: Mark | None, sheet: str | None
 ) -> tuple[Table, list[str]]:
     """The square table, and any notes on it."""
-    table, notes = _whole(path, header, decimal, sheet, square=True)
-    return as_square(table, table.name), notes
-
-
-def small(path: Path, decimal: Mark | None) -> Table:
-    """The numbers of a short list or table."""
-    return _whole(path, None, decimal, None, square=False)[0]
-
-
-def _whole(
-    path: Path, header: bool | None, decimal: Mark | None, sheet: str | None, square: bool
-) -> tuple[Table, list[str]]:
     kind = _container(path, sheet)
-    if kind is None:
-        rows, separator = delimited.split(files.read_text(path), decimal)
-    elif kind == "spreadsheet":
-        rows, separator = containers.sheet_rows(path, sheet), ","
-    else:
-        return containers.matrix_of(path, kind), []
-    found = layout.arrange(rows, header, square)
-    return delimited.with_decimal_points(found.table, separator, decimal)[0], found.notes
+    if kind in ("Parquet", "NumPy"):
+        return as_square(containers.matrix_of(path, kind), "the matrix"), []
+    rows, separator = _rows(path, kind, decimal, sheet)
+    found = layout.arrange(rows, header, square=True)
+    table, _ = delimited.with_decimal_points(found.table, separator, decimal)
+    return as_square(table, table.name), found.notes
+
+
+def texts(path: Path, decimal: Mark | None) -> tuple[NDArray[Any], str]:
+    """Every cell of a short text file or spreadsheet, and the separator."""
+    rows, separator = _rows(path, _container(path, None), decimal, None)
+    width = max((len(row.cells) for row in rows), default=0)
+    return grid([list(map(row.at, range(width))) for row in rows]), separator
+
+
+def _rows(
+    path: Path, kind: containers.Container | None, decimal: Mark | None, sheet: str | None
+) -> tuple[list[Row], str]:
+    if kind == "spreadsheet":
+        return containers.sheet_rows(path, sheet), ","
+    return delimited.split(files.read_text(path), decimal)
 
 
 def observations(path: Path, header: bool | None, decimal: Mark | None, sheet: str | None) -> Data:

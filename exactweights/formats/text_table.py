@@ -12,6 +12,7 @@ from typing import TextIO
 from exactweights.errors import InputError
 from exactweights.exact.batches import Batch, Data, Request, read_batch
 from exactweights.exact.tables import Table
+from exactweights.exact.threads import one_blas_thread
 from exactweights.formats import delimited, files, layout
 from exactweights.formats.delimited import Mark, Row
 from exactweights.formats.layout import Layout
@@ -97,8 +98,6 @@ class _Rest:
     mark: Mark | None  # as the head shows it
 
     def batches(self, first: Batch, request: Request) -> Iterator[Batch]:
-        from threadpoolctl import threadpool_limits
-
         from exactweights.formats import plain  # Arrow is slow to import
 
         yield replace(first, done=0)
@@ -113,8 +112,7 @@ class _Rest:
                 batch, mark = self._carefully(run, request, mark)
             return replace(batch, done=run.done)
 
-        # Idle threads of BLAS spin, and would take the cores from the readers.
-        with ThreadPoolExecutor(THREADS) as pool, threadpool_limits(1):
+        with ThreadPoolExecutor(THREADS) as pool, one_blas_thread():
             for run in self._runs():
                 # Until the mark is known, only a run without any can be plain.
                 clear = mark or not re.search(r"\." if self.separator == "," else "[.,]", run.text)

@@ -12,13 +12,25 @@ of faces. While steps have length zero, the least index is freed and the least i
 Bland's argument rules out a cycle.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exactweights.exact import linear
-from exactweights.exact.matrix import ZERO, Integers, Matrix, Vector, block, times, to_flint
+from exactweights.exact.matrix import (
+    ZERO,
+    Integers,
+    Matrix,
+    Vector,
+    block,
+    times,
+    to_flint,
+    unreduced_times,
+)
 from exactweights.progress import announce
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.guess import guess
@@ -46,7 +58,12 @@ class Minimum:
 
     point: Vector
     prices: Vector
-    pressures: Vector
+    forces: Sequence[Any]  # integers: the pressures times `unit`, whose signs usually suffice
+    unit: fmpz
+
+    @cached_property
+    def pressures(self) -> Vector:
+        return [fmpq(force, self.unit) for force in self.forces]
 
 
 def minimise(program: Program, start: Vector) -> Minimum:
@@ -55,7 +72,7 @@ def minimise(program: Program, start: Vector) -> Minimum:
     if not bounds:
         opening = _open(program, [ZERO] * size, list(range(size)))
     elif size >= GUESS_FROM:
-        proposal = guess(program.hessian.ints, program.equalities, bounds, start)
+        proposal = guess(program.hessian, program.equalities, bounds, start)
         opening = proposal and _open(program, *proposal)
     else:
         opening = None
@@ -79,11 +96,16 @@ def minimise(program: Program, start: Vector) -> Minimum:
             stalled = length == 0
         else:
             stalled = stalled and point == face.point
-            point, pressures = face.point, face.pressures
-            eager = [i for i, p in enumerate(pressures) if p and point[i] != bounds.ahead(i, -p)]
+            point, forces = face.point, face.forces
+            sides = zip(forces, point, bounds.lower, bounds.upper, strict=True)
+            eager = [
+                i
+                for i, (f, x, low, high) in enumerate(sides)
+                if f and x != (low if f > 0 else high)
+            ]
             if not eager:
                 return face
-            free.append(eager[0] if stalled else max(eager, key=lambda i: abs(pressures[i])))
+            free.append(eager[0] if stalled else max(eager, key=lambda i: abs(forces[i])))
             stalled = True
         face = _reachable_face(program, point, free)
 
@@ -134,8 +156,11 @@ def _face(program: Program, point: Vector, free: list[int]) -> Minimum | None:
     x = list(point)
     for i in free:
         x[i] = ZERO
-    right = [-v for v in times(hessian.ints[free], x)]
-    right += [f * unit - v for f, v in zip(program.targets, times(equalities, x), strict=True)]
+    taken = (
+        times(np.vstack([hessian.ints[free], equalities]), x) if any(x) else [ZERO] * len(system)
+    )
+    wanted = [*[ZERO] * count, *(target * unit for target in program.targets)]
+    right = [a - b for a, b in zip(wanted, taken, strict=True)]
     solution = linear.solve(system, right)
     if solution is None:
         return None
@@ -143,9 +168,11 @@ def _face(program: Program, point: Vector, free: list[int]) -> Minimum | None:
         x[i] = value
     duals = solution[count:]
 
-    pressures = [ZERO] * len(x)
-    if held := sorted(set(range(len(x))) - set(free)):
-        rows = np.hstack([hessian.ints[held], equalities.T[held]])
-        for i, value in zip(held, times(rows, x + duals), strict=True):
-            pressures[i] = value / hessian.denominator
-    return Minimum(x, [-y * unit / hessian.denominator for y in duals], pressures)
+    forces: Sequence[Any] = [0] * len(x)
+    below = fmpz(1)
+    if count < len(x):  # those of the free variables come out as zero
+        used = [i for i, value in enumerate(x) if value]
+        rows = np.vstack([hessian.ints[used], equalities]).T
+        forces, below = unreduced_times(rows, [*(x[i] for i in used), *duals])
+    prices = [-y * unit / hessian.denominator for y in duals]
+    return Minimum(x, prices, forces, below * hessian.denominator)

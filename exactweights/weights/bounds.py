@@ -51,12 +51,13 @@ class Bounds:
             return lower
         return upper if upper is not None and value > upper else value
 
-    def allow_sum_of_one(self) -> bool:
-        low, high = ([x for x in side if x is not None] for side in (self.lower, self.upper))
-        size, zero = len(self.lower), fmpq(0)
-        return (len(low) < size or sum(low, zero) <= 1) and (
-            len(high) < size or sum(high, zero) >= 1
-        )
+    def too_tight(self) -> tuple[str, fmpq] | None:
+        """The side that keeps the weights from summing to one, and its total, if one does."""
+        for side, limits, sign in (("lower", self.lower, 1), ("upper", self.upper, -1)):
+            total = sum(filter(None, limits), fmpq(0))
+            if sign * (total - 1) > 0 and all(x is not None for x in limits):
+                return side, total
+        return None
 
     def is_fixed(self, i: int) -> bool:
         return self.lower[i] is not None and self.lower[i] == self.upper[i]

@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from exactweights.errors import quote
 from exactweights.exact.definite import Proof, prove
-from exactweights.exact.matrix import Vector, block, dot, times
+from exactweights.exact.matrix import Matrix, Vector, block, dot, times
 from exactweights.progress import announce
 from exactweights.verify import InvalidCertificateError, number
 from exactweights.weights.bounds import Bounds
@@ -76,7 +76,7 @@ def certify(moments: Moments, optimum: Optimum, means: Vector | None = None) -> 
     """Only a target mean needs version 2, so the rest stay readable by the first verifier."""
     announce("writing the certificate")
     program, denominator = optimum.program, moments.matrix.denominator
-    proof = moments.proof or prove(moments.matrix.ints)
+    proof = moments.proof or prove(moments.matrix)
     return {
         "version": 1 if means is None else 2,
         **_statement(moments, program.bounds),
@@ -117,7 +117,7 @@ def _ties(optimum: Optimum, denominator: int) -> dict[str, Any]:
     stiff = stiffness(optimum.program, optimum.loose)
     forces = times(stiff, [optimum.separator[i] for i in optimum.loose])
     movable = [k for k, force in enumerate(forces) if not force]
-    return ties | {"definite": _evidence(prove(block(stiff, movable)), denominator)}
+    return ties | {"definite": _evidence(prove(Matrix(block(stiff, movable))), denominator)}
 
 
 def _evidence(proof: Proof, denominator: int) -> dict[str, Any]:

@@ -107,7 +107,7 @@ def semidefinite(matrix: Matrix, name: str, level: float, ridge: fmpq | None) ->
     amount = ridge or ZERO
     while True:
         announce("proving %s positive semidefinite", _with_ridge(name, amount))
-        outcome = decide(matrix.shifted(amount).ints)
+        outcome = decide(matrix.shifted(amount))
         if isinstance(outcome, Proof):
             return amount, outcome
         if ridge is not None:
@@ -133,7 +133,7 @@ def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> Input
     if level:
         allowance = from_double(level) * len(matrix)
         outcome = decide(
-            (matrix + Matrix.diagonal_of([allowance * abs(x) for x in matrix.diagonal()])).ints
+            matrix + Matrix.diagonal_of([allowance * abs(x) for x in matrix.diagonal()])
         )
         if isinstance(outcome, Proof):
             remedy = (

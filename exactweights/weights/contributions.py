@@ -50,7 +50,7 @@ class Contributions(Shown):
                 bounds = best.program.bounds.take(rest)
                 if not best.point[i]:
                     rises.append(ZERO)
-                elif bounds.allow_sum_of_one():
+                elif not bounds.too_tight():
                     without = sum_to_one(moments.matrix.principal(rest), bounds, moments.definite)
                     rises.append(without.value - best.value)
                 else:

@@ -5,6 +5,11 @@ any optimum. The next direction is itself a minimum, which the core solver finds
 curvature per unit of mean, among the members that no pressure holds. So ties, singular matrices
 and several members that enter at once need no cases of their own. A stretch ends where a weight
 meets a bound, or a pressure falls to zero.
+
+Why it ends. Each pass raises the price or the mean. As functions of them, Mw and the mean of the
+optimum are linear on each of finitely many pieces. Within a piece a bound is left only when no
+direction inside the present face will do, so the path is then at the far end of that face, and
+never comes back to it. Each other pass adds a bound, or frees a member whose pressure was not zero.
 """
 
 from collections.abc import Iterator
@@ -73,7 +78,7 @@ def _onward(
         return direction, ZERO if pivot is None else -own[pivot], ONE
     rates = found.point
     if cone and not program.definite:
-        # Of equal directions, take one that leaves no bound. Then no face is left twice.
+        # Of equal directions, take one that leaves no bound.
         held = tuple(a if a is not None else b for a, b in zip(cone.lower, cone.upper, strict=True))
         inside = flattest(Bounds(held, held))
         if inside and part.quadratic(inside.point) == part.quadratic(rates):

@@ -1,12 +1,20 @@
 """Guess in floats which bounds are active at the minimum. A bad guess costs only time."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exactweights.exact.matrix import Integers, Vector, fixed_point, from_double, halved_exponents
+from exactweights.exact.matrix import (
+    GRID,
+    Integers,
+    Matrix,
+    Vector,
+    from_double,
+)
+from exactweights.exact.threads import one_blas_thread
 from exactweights.weights.bounds import Bounds, Limits
 
 Reals = NDArray[np.float64]
@@ -18,35 +26,33 @@ MAX_ROUNDS = 200
 
 
 def guess(
-    hessian: Integers, equalities: Integers, bounds: Bounds, start: Vector
+    hessian: Matrix, equalities: Integers, bounds: Bounds, start: Vector
 ) -> tuple[list[fmpq], list[int]] | None:
     """A point within the bounds, and its free variables. None if floats cannot hold the problem."""
-    diagonal = hessian.diagonal().tolist()
-    least = min((x for x in diagonal if x), default=1)
-    exponents = halved_exponents([x or least for x in diagonal])
+    exponents, grid = hessian.in_floats
     try:
-        with np.errstate(all="raise", under="ignore"):
+        with np.errstate(all="raise", under="ignore"), one_blas_thread():
             scale = np.ldexp(1.0, exponents - exponents.min())
             lower, upper = _reals(bounds.lower, -np.inf), _reals(bounds.upper, np.inf)
             x, rows = _reals(tuple(start), 0) * scale, _orthonormal(equalities, scale)
-            curvature = np.ldexp(fixed_point(hessian, exponents, 60), -60)
-            curvature += RIDGE * np.identity(len(x))
-            model = _Model(curvature, rows, rows @ x, lower * scale, upper * scale)
-            x, free = model.minimise(x)
+            x, free = _Model(grid, rows, rows @ x, lower * scale, upper * scale).minimise(x)
             values = x / scale
     except (ArithmeticError, np.linalg.LinAlgError):
         return None
-    point = []
-    for i, value in enumerate(values.tolist()):
-        at = (
-            bounds.lower[i] if value <= lower[i] else bounds.upper[i] if value >= upper[i] else None
-        )
-        point.append(bounds.clip(i, from_double(value)) if at is None else at)
+    point: list[Any] = np.where(
+        values <= lower, _cells(bounds.lower), _cells(bounds.upper)
+    ).tolist()
+    for i in np.flatnonzero((lower < values) & (values < upper)).tolist():
+        point[i] = bounds.clip(i, from_double(values[i]))
     return point, np.flatnonzero(free).tolist()
 
 
+def _cells(values: Limits) -> NDArray[Any]:
+    return np.fromiter(values, object, len(values))
+
+
 def _reals(values: Limits, missing: float) -> Reals:
-    return np.array([missing if x is None else float(x) for x in values])
+    return np.array([float(x) if x else missing if x is None else 0.0 for x in values])
 
 
 def _orthonormal(equalities: Integers, scale: Reals) -> Reals:
@@ -58,7 +64,7 @@ def _orthonormal(equalities: Integers, scale: Reals) -> Reals:
 
 @dataclass(frozen=True)
 class _Model:
-    hessian: Reals
+    grid: Reals  # the Hessian, in units of 2**-GRID
     equalities: Reals
     targets: Reals
     lower: Reals
@@ -85,7 +91,7 @@ class _Model:
 
     def _improves(self, new: Reals, old: Reals) -> bool:
         feasible = np.abs(self.equalities @ new - self.targets).max() < 1e-9 * np.abs(old).max()
-        return bool(feasible and (new - old) @ self.hessian @ (new + old) < 0)
+        return bool(feasible and (new - old) @ self._pull(new + old) < 0)
 
     def _descend(self, x: Reals, free: Mask, bold: bool) -> tuple[Reals, Mask, Reals]:
         """Hold variables until the minimum of the face is within bounds.
@@ -107,12 +113,23 @@ class _Model:
             x, free = clipped, free & ~stray
 
     def _face(self, x: Reals, free: Mask) -> tuple[Reals, Reals]:
-        rows, count = self.equalities[:, free], int(free.sum())
-        system = np.block(
-            [[self.hessian[np.ix_(free, free)], rows.T], [rows, -1e-20 * np.identity(len(rows))]]
+        """The minimum over the free variables, and the pressures there. It is quick if few are."""
+        loose, x = free.nonzero()[0], np.where(free, 0.0, x)
+        count, strip = len(loose), self.grid[loose] * 2.0**-GRID
+        system = np.zeros((count + len(self.targets),) * 2)
+        system[:count, :count] = strip[:, loose]
+        system[count:, :count] = self.equalities[:, loose]
+        system[:count, count:] = system[count:, :count].T
+        system.flat[:: len(system) + 1] += [RIDGE] * count + [-1e-20] * len(self.targets)
+        pull = self._pull(x)
+        solution = np.linalg.solve(
+            system, np.concatenate([-pull[loose], self.targets - self.equalities @ x])
         )
-        x = np.where(free, 0.0, x)
-        right = np.concatenate([-(self.hessian @ x)[free], self.targets - self.equalities @ x])
-        solution = np.linalg.solve(system, right)
-        x[free] = solution[:count]
-        return x, np.where(free, 0.0, self.hessian @ x + solution[count:] @ self.equalities)
+        x[loose] = solution[:count]
+        pull += solution[:count] @ strip + solution[count:] @ self.equalities
+        pull[loose] = 0
+        return x, pull
+
+    def _pull(self, x: Reals) -> Reals:
+        used = x.nonzero()[0]
+        return np.asarray(x[used] @ self.grid[used] * 2.0**-GRID + RIDGE * x)

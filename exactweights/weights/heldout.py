@@ -92,7 +92,7 @@ def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
     sizes = f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}."
     theirs_only = (f"Test: {note}" for note in test.notes if note not in train.notes)
     notes = (*[sizes] * bool(train.rows and test.rows), *fitted.notes, *theirs_only)
-    return HeldOut(names, rules, notes, fitted.matrix)
+    return HeldOut(names, rules, notes, fitted.matrix, bounds)
 
 
 def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOut:
@@ -119,4 +119,4 @@ def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOu
         f"The risks are means over {len(parts)} folds of consecutive rows. The weights are fitted "
         f"on all {whole.rows:,}."
     )
-    return HeldOut(fitted.names, rules, (said, *fitted.notes), fitted.matrix, tuple(folds))
+    return HeldOut(fitted.names, rules, (said, *fitted.notes), fitted.matrix, bounds, tuple(folds))

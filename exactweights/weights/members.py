@@ -115,20 +115,19 @@ class Members:
             raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
         low, high = self.limits(lower, "lower", "-"), self.limits(upper, "upper", "+")
         if nonnegative:
-            low = tuple(ZERO if x is None else max(x, ZERO) for x in low)
+            low = tuple(x if x and x > 0 else ZERO for x in low)
         for name, a, b in zip(self.names, low, high, strict=True):
-            if a is not None and b is not None and a > b:
+            if b is not None and a is not None and a > b:
                 raise InputError(
                     f"the lower bound of {quote(name)} is {brief(a)}, above its upper bound "
                     f"{brief(b)}; correct one of them"
                 )
-        for side, limits, sign, verb in (("lower", low, 1, "lower"), ("upper", high, -1, "raise")):
-            finite = [x for x in limits if x is not None]
-            if len(finite) == len(self) and sign * ((total := sum(finite, ZERO)) - 1) > 0:
-                raise InputError(
-                    f"the {side} bounds of the {len(self)} members add up to {brief(total)}, so "
-                    f"the weights cannot sum to one; {verb} them"
-                )
+        if broken := Bounds(low, high).too_tight():
+            side, total = broken
+            raise InputError(
+                f"the {side} bounds of the {len(self)} members add up to {brief(total)}, so the "
+                f"weights cannot sum to one; {'lower' if side == 'lower' else 'raise'} them"
+            )
         return Bounds(low, high)
 
     def limits(self, data: Any, name: str, sign: str) -> Limits:

@@ -7,15 +7,15 @@ import numpy as np
 from flint import fmpq
 
 from exactweights.exact.matrix import (
+    GRID,
     ONE,
     ZERO,
     Matrix,
     Vector,
     dot,
-    fixed_point,
     from_double,
-    halved_exponents,
 )
+from exactweights.exact.threads import one_blas_thread
 from exactweights.progress import announce
 from exactweights.weights.active_set import Program, minimise
 from exactweights.weights.bounds import Bounds
@@ -91,7 +91,7 @@ def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
 
 def _movable(optimum: Optimum, noise: Noise, cuts: Vector) -> list[int]:
     """The members that no bound holds with more than the force of noise."""
-    if not any(optimum.pressures):
+    if not any(optimum.first.forces):
         return list(optimum.loose)
     sizes = noise.sizes.entries()
     spread = sum((_coarse(x) ** 2 * s for x, s in zip(optimum.point, sizes, strict=True)), ZERO)
@@ -117,9 +117,12 @@ def _clearly_curved(matrix: Matrix, floor: list[fmpq]) -> bool:
     if any(f >= d for f, d in zip(floor, diagonal, strict=True)):
         return False
     share = max(float(f / d) for f, d in zip(floor, diagonal, strict=True))
-    grid = fixed_point(matrix.ints, halved_exponents(matrix.ints.diagonal().tolist()), 52)
+    _, grid = matrix.in_floats
     try:
-        np.linalg.cholesky(grid - np.identity(len(grid)) * (share * 2.0**53 + 8 * len(grid)))
+        with one_blas_thread():
+            np.linalg.cholesky(
+                grid - np.identity(len(grid)) * (share * 2.0 ** (GRID + 1) + 4 * len(grid))
+            )
     except np.linalg.LinAlgError:
         return False
     return True

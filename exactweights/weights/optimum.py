@@ -40,17 +40,24 @@ class Optimum:
 
     program: Program
     point: Vector
-    prices: Vector
-    pressures: Vector
+    first: Minimum  # any minimiser has the same multipliers
     loose: Sequence[int]
     separator: Vector
     other: Vector | None  # another minimiser, if there is one
 
+    @property
+    def prices(self) -> Vector:
+        return self.first.prices
+
+    @property
+    def pressures(self) -> Vector:
+        return self.first.pressures
+
     @cached_property
     def value(self) -> fmpq:
-        held = [i for i, pressure in enumerate(self.pressures) if pressure]
-        forces = [*self.prices, *(self.pressures[i] for i in held)]
-        return dot(forces, [*self.program.targets, *(self.point[i] for i in held)])
+        held = [(fmpq(f), x) for f, x in zip(self.first.forces, self.point, strict=True) if f and x]
+        work = dot(*zip(*held, strict=True)) / self.first.unit if held else ZERO
+        return dot(self.prices, self.program.targets) + work
 
 
 def penalty(program: Program) -> int:
@@ -73,8 +80,9 @@ def sum_to_one(matrix: Matrix, bounds: Bounds, definite: bool) -> Optimum:
 def summing_to_one(matrix: Matrix, bounds: Bounds) -> Vector:
     """Feasible weights to start from."""
     size = len(matrix)
-    start, diagonal = [bounds.clip(i, ZERO) for i in range(size)], matrix.ints.diagonal().tolist()
-    missing = ONE - sum(start, ZERO)
+    sides, diagonal = zip(bounds.lower, bounds.upper, strict=True), matrix.ints.diagonal().tolist()
+    start = [bounds.clip(i, ZERO) if low or high else ZERO for i, (low, high) in enumerate(sides)]
+    missing = ONE - sum(filter(None, start), ZERO)
     for i in sorted(range(size), key=diagonal.__getitem__):  # the best members first
         if not missing:
             break
@@ -86,7 +94,9 @@ def summing_to_one(matrix: Matrix, bounds: Bounds) -> Vector:
 def optimise(program: Program, start: Vector) -> Optimum:
     """The optimum of a program, given any feasible point."""
     first, size = minimise(program, start), len(start)
-    loose = [i for i in range(size) if not first.pressures[i] and not program.bounds.is_fixed(i)]
+    loose = [
+        i for i, force in enumerate(first.forces) if not force and not program.bounds.is_fixed(i)
+    ]
     point, separator, other = list(first.point), [ZERO] * size, None
     if not program.definite and loose:
         announce("deciding uniqueness among %d weights", len(loose))
@@ -104,7 +114,7 @@ def optimise(program: Program, start: Vector) -> Optimum:
                 point[i], other[i] = value, value + change * (hit[0] if hit else 1)
         for i, price in zip(loose, prices, strict=True):
             separator[i] = price * program.hessian.denominator
-    return Optimum(program, point, first.prices, first.pressures, loose, separator, other)
+    return Optimum(program, point, first, loose, separator, other)
 
 
 def nearest_minimiser(optimum: Optimum, target: Vector) -> Vector:

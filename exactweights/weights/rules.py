@@ -64,7 +64,9 @@ class Comparison(Mapping[str, Rule], Shown):
     names: tuple[str, ...]
     _rules: Mapping[str, Rule]
     notes: tuple[str, ...]
-    matrix: Matrix  # for the layers above; not a stable interface
+    # These two are for the layers above. They are not a stable interface.
+    matrix: Matrix
+    bounds: Bounds
 
     def __getitem__(self, name: str) -> Rule:
         return self._rules[name]
@@ -132,7 +134,7 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
         for note in outcome.notes:
             subjects.setdefault(note, []).append(name.replace("_", " "))
     notes = [f"{', '.join(titles).capitalize()}: {note}" for note, titles in subjects.items()]
-    return Comparison(names, rules, (*moments.notes, *notes), matrix)
+    return Comparison(names, rules, (*moments.notes, *notes), matrix, bounds)
 
 
 def _best_single(moments: Moments) -> tuple[Vector, list[str]]:

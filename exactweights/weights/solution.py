@@ -194,7 +194,10 @@ class Solution(Shown):
         program = self.optimum.program
         if program.bounds or self.unique:
             return None if program.bounds else []
-        basis = null_space(stiffness(program, range(len(self.names))))
+        return self._null_space(most=None)
+
+    def _null_space(self, most: int | None) -> list[Vector]:
+        basis = null_space(stiffness(self.optimum.program, range(len(self.names))), most)
         return [list(map(fmpq, vector)) for vector in basis.values()]
 
     def sheet(self) -> Sheet:
@@ -210,12 +213,13 @@ class Solution(Shown):
         verdict = "The optimum is unique."
         if optimum.other is not None:
             verdict = "The optimum is not unique: these weights have the least norm."
-            if self._flats and len(self._flats) <= 3:
-                members |= {f"flat direction {k + 1}": v for k, v in enumerate(self._flats)}
+            flats = None if bounds else self._null_space(most=MOST_FLATS + 1)
+            if flats and len(flats) <= MOST_FLATS:
+                members |= {f"flat direction {k + 1}": v for k, v in enumerate(flats)}
                 verdict += " Adding any multiple of a flat direction gives another."
             else:
                 members["second optimum"] = optimum.other
-                verdict += f" There are {len(self._flats)} flat directions." if self._flats else ""
+                verdict += " The JSON output lists the flat directions." * bool(flats)
         totals = {"risk": optimum.value}
         totals |= {key.replace("_", " "): value for key, value in (self._split | self._aim).items()}
         totals["sum-to-one multiplier"] = 2 * optimum.prices[0]
@@ -224,6 +228,7 @@ class Solution(Shown):
         )
 
 
+MOST_FLATS = 3  # that are printed
 _PARTS = ("variance", "squared_bias")
 
 

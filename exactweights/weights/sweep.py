@@ -37,8 +37,8 @@ def sweep(moments: Moments, bounds: Bounds, step: fmpq) -> Iterator[Setting]:
         raise InputError(
             f"the explorer is for two members, not {len(moments.members)}; pick them with --columns"
         )
-    if step.p != 1 or not 1 <= step.q <= MOST_STEPS:
-        raise InputError(f"the step is {brief(step)}; give 1/k for a k up to {MOST_STEPS}")
+    if step.p != 1 or MOST_STEPS % step.q:
+        raise InputError(f"the step is {brief(step)}; give a decimal that divides 1, such as 0.05")
     first, second = map(sympy_number, moments.covariance.diagonal())
     bias = moments.bias.entries() if moments.bias is not None else [ZERO, ZERO]
     product, count = sympy.sqrt(first * second), int(step.q)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactweights.exact import definite
+from exactweights.exact.matrix import Matrix
 from exactweights.verify import semidefinite as check
 from tests.cases import gram, hilbert, semidefinite
 
@@ -16,7 +17,7 @@ from tests.cases import gram, hilbert, semidefinite
 def verdict(rows):
     """What `decide` says, once its evidence has passed an independent check."""
     A = np.array(rows, dtype=object)
-    outcome = definite.decide(A)
+    outcome = definite.decide(Matrix(A))
     if isinstance(outcome, definite.Witness):
         v = np.array(outcome.vector, dtype=object)
         assert v @ A @ v < 0

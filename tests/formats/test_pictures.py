@@ -32,6 +32,24 @@ def test_the_risk_curve():
     assert risks == pytest.approx(t**2 + 4 * (1 - t) ** 2)
 
 
+def test_the_star_is_within_the_bounds():
+    axes, _, _ = marks(ew.Problem([[1, 0], [0, 4]]).solve(lower=[0.3, 0.5]))
+    assert max(axes.collections, key=lambda c: c.get_sizes()[0]).get_offsets().tolist() == [
+        [0.5, 1.25]
+    ]
+    assert (axes.patches[0].get_x(), axes.patches[0].get_width()) == pytest.approx((0.3, 0.2))
+
+
+def test_long_and_huge_numbers(run):
+    problem = ew.Problem.from_residuals(np.random.default_rng(0).normal(size=(30, 2)))
+    assert "rounded to 6 digits" in ew.explore(problem, step=1).html
+    for line in (
+        "explore m.csv --means 1,1e400 --step 1",
+        "frontier m.csv --means 1,2 --target 1e400 --plot p.png",
+    ):
+        assert "too large or too small to draw" in run(line, {"m.csv": "1,0\n0,4"}).stderr
+
+
 def test_the_simplex():
     _, points, _ = marks(ew.Problem(np.diag([1, 4, 9])))
     assert points["equal\nw = (1/3, 1/3, 1/3), risk 14/9"][0] == pytest.approx([0.5, 3**0.5 / 6])

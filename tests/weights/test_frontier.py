@@ -118,6 +118,11 @@ def test_many_members_agree_with_single_solves():
         "mean\n100%\n200%",
         "Title\n\nb;2,0\na;1,0",
         "n,sd,Mean\nb,7,2\na,9,1",
+        "mean,name\n2,b\n1,a",
+        ",name,x\n0,b,2\n1,a,1",
+        "sd,mean\n1.5,1\n3,2",
+        "stat,b,a\nmean,2,1\nsd,5,5",
+        "id,name,x\n7,b,2\n8,a,1\n9,c,5",
     ],
 )
 def test_means_as_people_save_them(run, means):
@@ -128,6 +133,14 @@ def test_means_as_people_save_them(run, means):
     assert [(c["mean"], c["risk"]) for c in found["corners"]] == [("2", "4"), ("6/5", "4/5")]
 
 
+@pytest.mark.parametrize(
+    "means", ["mean,name\n2,zz\n1,yy", "x,y\n1,2\n3,4", "a,1\nb,", ",0\n0,1\n1,2", "1\n2\n3", ""]
+)
+def test_means_that_are_unclear(run, means):
+    result = run("frontier m.csv --means x.csv", {"m.csv": "a,b\n1,0\n0,4", "x.csv": means})
+    assert result.exit_code == 2
+
+
 def test_the_certificate_is_tied_to_its_target(run):
     options = "--means 1,2 --target 1.5"
     assert (
@@ -136,5 +149,6 @@ def test_the_certificate_is_tied_to_its_target(run):
     assert run(f"verify c.json --problem m.csv {options}").exit_code == 0
     for other in ("", "--means 1,2 --target 1.4", "--means 2,1 --target 1.5"):
         assert "another problem" in run(f"verify c.json --problem m.csv {other}").stdout
+    assert run("verify c.json --problem m.csv --means '' --target 5").exit_code == 2
     assert "add --target" in run("frontier m.csv --means 1,2 --certificate c.json").stderr
     assert "3 entries" in run("frontier m.csv --means 1,2,3").stderr
