@@ -7,7 +7,8 @@ without error. With enough digits, a continued fraction reveals the common denom
 Nothing here is trusted: the caller multiplies each proposal out.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from exactweights.exact.matrix import Integers, halved_exponents
 
 MAX_ENTRY_BITS = 600
 MIN_LIMB_BITS = 6
+THREADS_FROM = 500  # unknowns
 MARGIN = 64  # bits of the quotient that are not relied on
 
 
@@ -39,7 +41,9 @@ def candidates(ints: Integers, right: Integers) -> Iterator[tuple[list[fmpz], fm
     # The denominator divides the determinant. Structured problems have a far smaller one.
     for bits in (determinant_bits // 16, determinant_bits, 2 * determinant_bits):
         wanted = bits + top - lowest - highest + 4 * MARGIN
-        outcome = divisor.divide(dividend, max(wanted, 0))
+        with ThreadPoolExecutor(2) as pool:  # these threads, unlike those of BLAS, wait their turn
+            each = pool.map if len(ints) >= THREADS_FROM else map
+            outcome = divisor.divide(dividend, max(wanted, 0), each)
         if outcome is None:
             return
         quotient, remainder, shift = outcome
@@ -93,7 +97,9 @@ class _Divisor:
         log_determinant = np.linalg.slogdet(approximate)[1] / np.log(2)
         return _Divisor(limbs, inverse, top, width, stride, log_determinant)
 
-    def divide(self, dividend: Integers, bits: int) -> tuple[list[fmpz], list[int], int] | None:
+    def divide(
+        self, dividend: Integers, bits: int, each: Callable[..., Iterator[Any]]
+    ) -> tuple[list[fmpz], list[int], int] | None:
         """Quotient z, remainder r and shift s >= `bits`, with Az + r = dividend * 2**s."""
         size, width, stride = len(dividend), self.width, self.stride
         count, step = len(self.limbs) // size, width * stride
@@ -112,9 +118,8 @@ class _Divisor:
             halves[-1] = np.rint(guess * 2.0 ** (width - step))
             if stride == 2:
                 halves[0] = guess - halves[1] * 2.0**width
-            for offset, half in enumerate(halves):
-                product = (self.limbs @ half).astype(np.int64)
-                remainder[offset : offset + count] -= product.reshape(count, size)
+            for offset, product in enumerate(each(self.limbs.dot, halves)):
+                remainder[offset : offset + count] -= product.astype(np.int64).reshape(count, size)
             _carry(remainder, width, count)
         joined = _join(quotient[::-1].astype(np.int64), step)
         shift = (len(quotient) - filled) * step

@@ -74,6 +74,8 @@ def read_cells(
     """`place` says where the kth cell is, counted along the rows."""
     if cells.dtype == np.float64 and cells.size >= AT_ONCE_FROM and np.isfinite(cells).all():
         return read_doubles(cells, floats)
+    if cells.dtype.kind in "iu":
+        return Matrix(cells.astype(object)), 0.0
     tops, bottoms, noises = zip(*_read_each(cells.ravel(), floats, place), strict=True)
     common, distinct = 1, set(bottoms)
     for bottom in distinct:
