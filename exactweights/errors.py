@@ -1,5 +1,6 @@
 """The errors that users see. Each message names the offending value and the remedy."""
 
+from difflib import get_close_matches
 from fractions import Fraction
 from importlib.util import find_spec
 
@@ -36,6 +37,12 @@ def quote(value: object) -> str:
     except (ValueError, RecursionError):  # a huge integer, or deep nesting
         return f"a very large {type(value).__name__}"
     return text if len(text) <= 60 else f"{text[:40]}...{text[-12:]}"
+
+
+def suggestion(name: str, known: "list[str] | tuple[str, ...]") -> str:
+    """The remedy for a name that is not known."""
+    close = get_close_matches(name[:100], known, n=1)
+    return f"did you mean {close[0]}?" if close else f"use one of {listing(known, 20)}"
 
 
 def listing(items: "list[str] | tuple[str, ...]", most: int = 12) -> str:

@@ -13,6 +13,7 @@ from exactweights.errors import quote
 class Answer:
     weights: tuple[float, ...] = ()
     failure: str = ""  # continues a sentence: "The solver ..."
+    cause: str = ""  # the same for failures of one kind: "hung", or the name of an exception
     warning: str = ""  # the first that the solver gave
 
     @staticmethod

@@ -20,7 +20,7 @@ def pytest_file(failure: Result, solver: Solver, folder: Path) -> str:
     point = truth.optimum.point
     exact = ", ".join(map(brief, point)) if size <= 6 else "rounded from the exact one"
     flat = "    error -= FLAT.T @ (FLAT @ error)  # any optimum will do\n" if truth.flat else ""
-    hung = failure.answer.failure.startswith("hung")
+    hung = failure.answer.cause == "hung"
     promise = (
         f"    if max(distance, breach) <= {truth.promised:.2g}:\n"
         "        return  # as close as the solver promises\n"

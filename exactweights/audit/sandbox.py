@@ -46,10 +46,10 @@ class Sandbox:
         except TimeoutError:
             self._stop()
             self._hung = True
-            return Answer(failure=f"hung: it gave no answer in {limit:g} s")
+            return Answer(failure=f"hung: it gave no answer in {limit:g} s", cause="hung")
         except BrokenProcessPool:
             self._stop()
-            return Answer(failure="crashed the interpreter")
+            return Answer(failure="crashed the interpreter", cause="crashed")
         self._slowest = max(self._slowest, time.monotonic() - start)
         return answer
 
@@ -111,9 +111,9 @@ def _call(M: Reals) -> Answer:
         try:
             answer = Answer.of(_function(given), len(M))
         except BaseException as error:  # SystemExit too
-            answer = Answer(failure=f"raised {_line(error)}")
+            answer = Answer(failure=f"raised {_line(error)}", cause=type(error).__name__)
     if not answer.failure and not np.array_equal(given, M):
-        answer = Answer(failure="changed its input")
+        answer = Answer(failure="changed its input", cause="changed")
     return replace(answer, warning=_line(heard[0].message)) if heard else answer
 
 

@@ -60,8 +60,7 @@ def _fairly(attempt: Callable[[Case], Result], case: Case, failure: Result) -> R
 
 def _alike(result: Result, failure: Result) -> bool:
     """The same verdict and cause, and not so much milder that another machine might pass it."""
-    causes = (r.answer.failure.partition(":")[0].split()[:2] for r in (result, failure))
-    same = result.verdict == failure.verdict and next(causes) == next(causes)
+    same = (result.verdict, result.answer.cause) == (failure.verdict, failure.answer.cause)
     return same and (result.digits or 0) <= (failure.digits or 0) + 1
 
 

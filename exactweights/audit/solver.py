@@ -1,6 +1,5 @@
 """The function under audit: how a worker process gets it, and how a test file would."""
 
-import difflib
 import inspect
 import os
 import pkgutil
@@ -17,7 +16,7 @@ import numpy as np
 
 from exactweights.audit.adapters import ADAPTERS, Adapter
 from exactweights.audit.terms import Terms
-from exactweights.errors import InputError, quote, require
+from exactweights.errors import InputError, quote, require, suggestion
 
 Function = Callable[[Any], Any]
 
@@ -38,11 +37,9 @@ class Solver:
             return _adapter(given.lower(), terms)
         home, _, name = str(given).rpartition(":")
         if not home or not all(map(str.isidentifier, name.split("."))):
-            close = difflib.get_close_matches(str(given)[:100], ADAPTERS, n=1)
             raise InputError(
-                f"{quote(given)} names no solver; "
-                + (f"did you mean {close[0]}? Otherwise " if close else "")
-                + f"give file.py:function, module:function, or one of {', '.join(ADAPTERS)}"
+                f"{quote(given)} is not file.py:function or module:function, and no ready solver; "
+                + suggestion(str(given), list(ADAPTERS))
             )
         if all(map(str.isidentifier, home.split("."))) and not home.endswith(".py"):
             return Solver(given, partial(_from_module, given), lambda _: _module_source(home, name))

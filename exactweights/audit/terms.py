@@ -9,7 +9,7 @@ from exactweights.exact.matrix import to_double
 from exactweights.exact.numbers import to_rational
 from exactweights.exact.tables import as_column, is_collection
 from exactweights.weights.bounds import Bounds
-from exactweights.weights.members import Members, default_names
+from exactweights.weights.members import Members, default_names, read_flag
 
 Side = tuple[float, ...]  # one bound for all members, or one for each
 
@@ -30,7 +30,9 @@ class Terms:
         promise = 0.0 if rtol is None else to_double(to_rational(rtol, "rtol"))
         if not 0 <= promise < 1:
             raise InputError(f"rtol is {quote(rtol)}; give a number from 0 up to 1, such as 1e-6")
-        return Terms(tuple(max(x, 0.0) for x in low) if nonnegative else low, high, promise)
+        return Terms(
+            tuple(max(x, 0.0) for x in low) if read_flag(nonnegative) else low, high, promise
+        )
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Terms":

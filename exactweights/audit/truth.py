@@ -14,10 +14,9 @@ from flint import fmpq
 from exactweights.audit.case import Case
 from exactweights.audit.terms import Terms
 from exactweights.exact.doubles import Reals
-from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import ONE, Vector, dot, from_double, to_double, to_flint
 from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
+from exactweights.weights.optimum import Optimum, flat_directions, stiffness
 
 EPSILON = 2.0**-52
 ROUNDINGS = 16  # for each member, that a stable solver may add to M
@@ -43,7 +42,7 @@ class Truth:
     @staticmethod
     def of(case: Case, terms: Terms) -> "Truth":
         moments = case.moments()
-        optimum = sum_to_one(moments.matrix, terms.bounds(case.size), moments.definite)
+        optimum = moments.optimum(terms.bounds(case.size))
         return Truth(case, terms, moments, optimum)
 
     @cached_property
@@ -105,9 +104,11 @@ class Truth:
         if self.optimum.other is None:
             return []
         loose = self.optimum.loose
-        basis = null_space(stiffness(self.optimum.program, loose)).values()
+        basis = flat_directions(self.optimum.program, loose)
         rows = np.zeros((len(basis), self.case.size))
-        spanning = np.array([[x / max(map(abs, vector)) for x in vector] for vector in basis])
+        spanning = np.array(
+            [[to_double(x / max(map(abs, vector))) for x in vector] for vector in basis]
+        )
         rows[:, loose] = np.linalg.qr(spanning.T)[0].T
         return list(rows.tolist())
 

@@ -12,7 +12,7 @@ from exactweights.audit.terms import Terms
 from exactweights.audit.truth import Truth
 from exactweights.errors import InputError, quote
 from exactweights.exact.matrix import to_double
-from exactweights.formats import files, problem_file, stored
+from exactweights.formats import keyed, stored
 
 VERSION = 1
 
@@ -54,7 +54,7 @@ def _hex(values: Iterable[float]) -> list[str]:
 
 def read_answers(path: Path, terms: Terms) -> tuple[Terms, dict[str, Any]]:
     """The terms, with any bounds that the file states, and its answers by name."""
-    data = problem_file.load(files.read_text(path), "JSON")
+    data = keyed.read(path, "JSON")
     if not isinstance(data.get("answers"), dict):
         raise InputError(
             'there are no answers in it; write {"answers": {"textbook/pair": [0.8, 0.2], ...}}'

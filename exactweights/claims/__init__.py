@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from exactweights.claims.document import Reader
 from exactweights.claims.finding import Finding, Report
 from exactweights.errors import InputError, quote
-from exactweights.exact.macros import Macro
+from exactweights.exact.notation.macros import Macro
 from exactweights.formats import documents, files
 from exactweights.progress import announce
 

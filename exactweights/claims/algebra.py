@@ -10,9 +10,18 @@ from flint import fmpq
 
 from exactweights.claims import numeric
 from exactweights.claims.finding import Outcome
-from exactweights.exact.grammar import Node, Number, Tree, is_op, literal, names, node, walk
-from exactweights.exact.intervals import overlap, ranges
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.grammar import (
+    Node,
+    Number,
+    Tree,
+    is_op,
+    literal,
+    names,
+    node,
+    walk,
+)
+from exactweights.exact.notation.intervals import overlap, ranges
+from exactweights.exact.notation.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
 _PLAIN = {"sum", "negate", "juxtapose", "term", "power", "name"}
@@ -34,7 +43,7 @@ def judge(
     ):
         raise UnreadableError("the two sides have different shapes")
     if all(map(overlap, a.entries(), b.entries())):
-        from exactweights.exact.identity import differences
+        from exactweights.exact.notation.identity import differences
 
         if any(differences(left, right, "", variables)):
             return Outcome("unchecked", "it may be an identity, but could not be proved")
@@ -61,7 +70,7 @@ def _why_an_identity_was_meant(
         return None
     for closed, flat in ((left, right), (right, left)):
         if _is_expansion(closed, flat):
-            from exactweights.exact.identity import differences, expansion
+            from exactweights.exact.notation.identity import differences, expansion
 
             (gap,), (wanted,) = (
                 differences(x, flat, "", variables) for x in (closed, literal(fmpq(0)))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exactweights.exact.grammar import Tree, parse
-from exactweights.exact.macros import UnreadableError
-from exactweights.exact.tokens import OPERATORS, Token
+from exactweights.exact.notation.grammar import Tree, parse
+from exactweights.exact.notation.macros import UnreadableError
+from exactweights.exact.notation.tokens import OPERATORS, Token
 
 _CONNECTIVE = re.compile(
     r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",
@@ -69,7 +69,7 @@ def chains(tokens: Iterable[Token]) -> Iterator[Chain]:
         if token.kind != "CUT":
             formula.append(token)
         else:
-            yield from (c for c in _split(_rows(formula)) if c.relations or c.sides[0].tokens)
+            yield from (c for c in _chains_in(_rows(formula)) if c.relations or c.sides[0].tokens)
             formula = []
 
 
@@ -123,7 +123,7 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
     return [token for k, token in enumerate(tokens) if k not in frames]
 
 
-def _split(rows: list[list[Atom]]) -> Iterator[Chain]:
+def _chains_in(rows: list[list[Atom]]) -> Iterator[Chain]:
     done: list[Chain] = []
     chain = resumable = Chain()
     for row in rows:

@@ -13,11 +13,11 @@ from exactweights.claims.finding import Outcome
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.exact.definite import prove
 from exactweights.exact.display import brief
-from exactweights.exact.evaluate import Array
-from exactweights.exact.grammar import Tree, literal, names, node
-from exactweights.exact.intervals import ranges
-from exactweights.exact.macros import UnreadableError
-from exactweights.exact.matrix import Matrix, Vector, dot
+from exactweights.exact.matrix import Matrix, Vector
+from exactweights.exact.notation.evaluate import Array
+from exactweights.exact.notation.grammar import Tree, literal, names, node
+from exactweights.exact.notation.intervals import ranges
+from exactweights.exact.notation.macros import UnreadableError
 from exactweights.exact.numbers import looks_numeric, to_rational
 from exactweights.exact.tables import locate
 from exactweights.weights.bounds import Bounds
@@ -71,7 +71,7 @@ class Declared:
 
     @cached_property
     def optimum(self) -> Optimum:
-        return sum_to_one(self.moments.matrix, self.bounds, self.moments.definite)
+        return self.moments.optimum(self.bounds)
 
     @cached_property
     def rules(self) -> Comparison:
@@ -150,17 +150,13 @@ class Declared:
             return list(weights) if claim.kind == "weights" else matrix.entries()
         if claim.kind == "weight":
             return [weights[self._member(claim)]]
-        risk, bias = matrix.quadratic(weights), self.moments.bias
-        if claim.kind == "risk":
-            return [risk]
-        if bias is None:
+        risk = matrix.quadratic(weights)
+        values = {"risk": risk} | self.moments.parts_of(risk, weights)
+        if claim.kind not in values:
             raise InputError(
                 f"the {claim.kind} is unknown for second_moment; declare the covariance"
             )
-        squared_bias = dot(bias.entries(), weights) ** 2
-        return [
-            self.moments.covariance.quadratic(weights) if claim.kind == "variance" else squared_bias
-        ]
+        return [values[claim.kind]]
 
     def _bounds(self, rule: str | None) -> Bounds:
         size = len(self.moments.members)

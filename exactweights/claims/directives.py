@@ -11,7 +11,7 @@ from exactweights.claims.declared import SENTENCES, Claim, Declared
 from exactweights.claims.finding import Outcome
 from exactweights.claims.values import REACH, Values
 from exactweights.errors import InputError
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.macros import UnreadableError
 from exactweights.formats import problem_file, source
 from exactweights.formats.documents import Directive, Document
 

@@ -10,7 +10,7 @@ from exactweights.claims import links
 from exactweights.claims.chains import Chain, chains
 from exactweights.claims.finding import Finding, Outcome
 from exactweights.claims.stream import stream
-from exactweights.exact.macros import Macro
+from exactweights.exact.notation.macros import Macro
 from exactweights.formats.documents import Directive, Document
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """What was found of one link or claim, and the report of them all."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -42,7 +43,12 @@ class Report:
     files: int = 1
 
     def __getitem__(self, verdict: Verdict) -> tuple[Finding, ...]:
+        if verdict not in get_args(Verdict):
+            raise KeyError(verdict)
         return tuple(finding for finding in self.findings if finding.verdict == verdict)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
 
     def passes(self, strict: bool = False) -> bool:
         return not self["wrong"] and not (strict and self["drift"])

@@ -8,7 +8,7 @@ from itertools import combinations, count, islice
 
 from exactweights.claims.finding import Outcome
 from exactweights.claims.numeric import ORDERS
-from exactweights.claims.wording import Comparison
+from exactweights.claims.wording import Ranking
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.weights import moments
 from exactweights.weights.bounds import Bounds
@@ -51,7 +51,7 @@ class Family:
 
 
 @cache
-def search(claims: tuple[Comparison, ...], family: Family) -> Outcome:
+def search(claims: tuple[Ranking, ...], family: Family) -> Outcome:
     """Try whole numbers with definite C, by fewest members and then by least sum of sizes."""
     if any("bounded" in claim for claim in claims):
         raise InputError("a general claim has no bounds; use the rule nonnegative or optimal")

@@ -8,9 +8,9 @@ from flint import fmpq
 from exactweights.claims import algebra, context, numeric
 from exactweights.claims.chains import Chain
 from exactweights.claims.finding import Outcome
-from exactweights.exact.grammar import Node, Number, Tree, is_op, names, walk
-from exactweights.exact.intervals import CONSTANTS, ranges
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.grammar import Node, Number, Tree, is_op, names, walk
+from exactweights.exact.notation.intervals import CONSTANTS, ranges
+from exactweights.exact.notation.macros import UnreadableError
 
 _CONVERSIONS = (*(10**k for k in range(2, 13)), 7, 12, 24, 52, 60, 365, 3600, 2**20, 2**30)
 
@@ -48,10 +48,8 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
 
 def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
     """Any habit of notation under which a false link is no error."""
-    relation, nodes = (
-        chain.relations[k].text,
-        [n for t in (left, right) for n in walk(t) if isinstance(n, Node)],
-    )
+    relation = chain.relations[k].text
+    nodes = [n for t in (left, right) for n in walk(t) if isinstance(n, Node)]
     a, b = (ranges(tree).entries() for tree in (left, right))
     x, y = a[0][0], b[0][0]
     bare = relation == "=" and all(numeric.printed(left) + numeric.printed(right))

@@ -9,12 +9,12 @@ from exactweights.claims.declared import SENTENCES, Claim, Declared
 from exactweights.claims.directives import declare
 from exactweights.claims.finding import Finding, Outcome
 from exactweights.errors import InputError, quote
-from exactweights.exact.grammar import Tree, literal, node, parse
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.grammar import Tree, literal, node, parse
+from exactweights.exact.notation.macros import UnreadableError
+from exactweights.exact.notation.tokens import tokenise
 from exactweights.exact.numbers import to_rational
 from exactweights.exact.tables import is_collection
-from exactweights.exact.tokens import tokenise
-from exactweights.formats import problem_file
+from exactweights.formats import keyed, problem_file
 
 _AFFIRMATIONS = {"unique": "unique", "psd": "positive semidefinite"}
 
@@ -28,7 +28,7 @@ def judge(problem: Declared, words: str, value: Any) -> Outcome:
                 claim, _tree(value[about.end() :] if about else value, words), bool(about)
             )
         if isinstance(value, bool) and claim.kind in _AFFIRMATIONS:
-            value = "not " * (not value) + _AFFIRMATIONS[claim.kind]
+            value = ("" if value else "not ") + _AFFIRMATIONS[claim.kind]
         if not isinstance(value, str):
             raise InputError(f"{words} is {quote(value)}; give true, false or a sentence")
         return problem.sentence(claim, value)
@@ -63,7 +63,7 @@ def _tree(value: Any, name: str, depth: int = 0) -> Tree:
 
 def check_file(text: str, path: str) -> Iterator[Finding]:
     """A problem with a [claims] table, any number of [[problem]]s with theirs, and [[always]]."""
-    data = problem_file.load(text, "TOML")
+    data = keyed.load(text, "TOML")
     places = {
         kind: [m.start() for m in re.finditer(rf"^\s*\[\[\s*{kind}\s*\]\]", text, re.MULTILINE)]
         for kind in ("problem", "always")
@@ -80,7 +80,7 @@ def check_file(text: str, path: str) -> Iterator[Finding]:
         )
 
     listed = {kind: _tables(data.pop(kind, []), kind) for kind in places}
-    for kind, k, table in [("", 0, data)] * bool(data) + [
+    for kind, k, table in ([("", 0, data)] if data else []) + [
         ("problem", k, t) for k, t in enumerate(listed["problem"])
     ]:
         claims = table.pop("claims", None)

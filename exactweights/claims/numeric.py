@@ -10,10 +10,10 @@ from flint import fmpq
 from exactweights.claims.finding import Outcome
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, is_small
-from exactweights.exact.evaluate import Array
-from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
-from exactweights.exact.intervals import Range, overlap, ranges
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.evaluate import Array
+from exactweights.exact.notation.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.notation.intervals import Range, overlap, ranges
+from exactweights.exact.notation.macros import UnreadableError
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
 
@@ -132,12 +132,10 @@ class _Link:
     def __init__(
         self, left: Tree, relation: str, right: Tree, exact: Collection[fmpq], reading: str
     ) -> None:
-        self.trees, self.relation, self.exact, self.reading = (
-            (left, right),
-            relation,
-            exact,
-            reading,
-        )
+        self.trees = (left, right)
+        self.relation = relation
+        self.exact = exact
+        self.reading = reading
         self.arrays = a, b = ranges(left, reading), ranges(right, reading)
         flat = (a.is_tuple or b.is_tuple) and sorted(a.shape) == sorted(b.shape)
         if a.shape != b.shape and not flat:
@@ -177,7 +175,7 @@ class _Link:
         )
 
     def _provably_equal(self) -> bool:
-        from exactweights.exact.identity import differences
+        from exactweights.exact.notation.identity import differences
 
         return not any(differences(*self.trees, self.reading, frozenset()))
 

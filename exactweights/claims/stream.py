@@ -1,7 +1,8 @@
 """A document as one stream of tokens: its formulas, and the arithmetic in its prose.
 
-Two tokens are added. CUT parts formulas that have nothing to do with each other. DOUBT marks a
+Three tokens are added. CUT parts formulas that have nothing to do with each other. DOUBT marks a
 side that may be incomplete, such as the "2 + 3" of "x/2 + 3", so that it is never called wrong.
+FAILED stands for a formula that could not be read.
 """
 
 import re
@@ -9,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from heapq import merge
 from typing import NamedTuple
 
-from exactweights.exact.macros import Macro, UnreadableError
-from exactweights.exact.tokens import OPERATORS, Token, tokenise
+from exactweights.exact.notation.macros import Macro, UnreadableError
+from exactweights.exact.notation.tokens import OPERATORS, Token, tokenise
 from exactweights.formats.documents import MATHS, Document
 
 _SIGN = "-+*/^=<>≈≤≥≠÷·⋅\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}"
@@ -129,8 +130,10 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     for k, token in enumerate(tokens):
         if token.kind == "OPEN":
             opened.append(k)
+        elif token.kind == "CLOSE" and opened:
+            opened.pop()
         elif token.kind == "CLOSE":
-            stray.add(k) if not opened else opened.pop()
+            stray.add(k)
     stray.update(opened)
     if len(tokens) > 2 and tokens[0].text == tokens[-1].text == "*":
         stray.update((0, len(tokens) - 1))

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from exactweights.claims.chains import Chain
-from exactweights.exact.grammar import Node, Tree, names, node
-from exactweights.exact.intervals import ranges
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.grammar import Node, Tree, names, node
+from exactweights.exact.notation.intervals import ranges
+from exactweights.exact.notation.macros import UnreadableError
 
 REACH = 3_000  # characters after the comment
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.macros import UnreadableError
 
 _RULES = {
     "variance_only": r"variance[-_ ]only|covariance-optimal|minimum[- ]variance",
@@ -42,7 +42,7 @@ _QUALIFIER = re.compile(
 )
 
 
-class Comparison(NamedTuple):
+class Ranking(NamedTuple):
     left: str
     order: str
     right: str
@@ -65,7 +65,7 @@ def rule(words: str) -> str:
     return match.lastgroup
 
 
-def ranking(sentence: str) -> list[Comparison]:
+def ranking(sentence: str) -> list[Ranking]:
     """The comparisons of risk that a sentence makes.
 
     >>> list(map(str, ranking("The optimum beats both equal averaging and the best member")))
@@ -80,11 +80,11 @@ def ranking(sentence: str) -> list[Comparison]:
     _require_neutral(f"{text[: mentions[0].start()]} {text[mentions[-1].end() :]}")
     gaps = [text[a.end() : b.start()] for a, b in pairwise(mentions)]
     orders, rules = [*map(_order, gaps), None], [str(mention.lastgroup) for mention in mentions]
-    found: list[Comparison] = []
+    found: list[Ranking] = []
     for k, gap in enumerate(gaps):
         joined = bool(found) and bool(re.search(r"\b(?:and|but)\b", gap))
         if order := orders[k]:  # in "beats A but loses to B" the subject stays
-            found.append(Comparison(found[-1].left if joined else rules[k], order, rules[k + 1]))
+            found.append(Ranking(found[-1].left if joined else rules[k], order, rules[k + 1]))
         elif not joined or (not orders[k + 1] and found[-1].order not in "<>"):
             raise UnreadableError("it is unclear how the sentence compares its rules")
         elif not orders[k + 1]:  # "beats both A and B"; otherwise a new clause begins

@@ -61,7 +61,7 @@ def compare(
         if test:
             report = _tested(file, test, reading)
         elif train_rows or folds is not None:
-            report = _split(file, train_rows, folds or 0, reading)
+            report = _tested_within(file, train_rows, folds or 0, reading)
         else:
             report = rules.compare(*source.load(file, reading))
         save_plot(report, plot)
@@ -79,7 +79,7 @@ def _tested(file: Path, test: Path, reading: "Options") -> Report:
     return held_out(train, source.load(test, same)[0], bounds)
 
 
-def _split(file: Path, train_rows: int | None, folds: int, reading: "Options") -> Report:
+def _tested_within(file: Path, train_rows: int | None, folds: int, reading: "Options") -> Report:
     from exactweights.formats import files, source
     from exactweights.weights.heldout import cross_validated, held_out
     from exactweights.weights.moments import from_sums

@@ -50,7 +50,7 @@ def key(
         if blocks is None and output and not certificate:
             certificate = output.with_suffix(".certificate.json")
             files.check_outputs([output, certificate], [file])
-        files.check_ours(certificate, '"version"')
+            files.check_ours(certificate, '"version"')  # the user did not name this one
         proof = solution_key.certificate_text(worked) if certificate or blocks is None else ""
         steps = blocks or solution_key.summary(
             worked, proof, certificate.name if certificate else None

@@ -1,5 +1,6 @@
 """Rationals out: as fractions, correctly rounded decimals, LaTeX and SymPy objects."""
 
+import math
 import re
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, Inexact
 from typing import TYPE_CHECKING, Any
@@ -25,13 +26,23 @@ def decimal(value: fmpq, digits: int | None = None) -> str:
     >>> decimal(fmpq(15, 16)), decimal(fmpq(14, 67)), decimal(fmpq(1, 3 * 10**400), 3)
     ('0.9375', '~0.208955', '~3.33e-401')
     """
-    digits = digits or (6 if is_small(value) else 12)
+    text, inexact = rounded(value, digits or (6 if is_small(value) else 12))
+    return f"~{text}" if inexact else text
+
+
+def latex_decimal(value: fmpq, digits: int | None = None) -> str:
+    return re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", decimal(value, digits)).replace(
+        "~", r"\approx "
+    )
+
+
+def rounded(value: fmpq, digits: int) -> tuple[str, bool]:
+    """The value to so many significant digits, and whether that changes it."""
     context = Context(digits, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX, flags=[], traps=[])
     number = context.divide(Decimal(str(value.p)), Decimal(str(value.q)))
-    rounded = context.flags[Inexact]
-    number = number if rounded else context.normalize(number)
-    text = format(number, "f" if -5 < number.adjusted() < digits else "e")
-    return f"~{text}" if rounded else text
+    inexact = bool(context.flags[Inexact])
+    number = number if inexact else context.normalize(number)
+    return format(number, "f" if -5 < number.adjusted() < digits else "e"), inexact
 
 
 def brief(value: fmpq) -> str:
@@ -53,7 +64,7 @@ def latex(value: fmpq, beside: bool = True) -> str:
     >>> print(latex(fmpq(-1, 3)))
     -\frac{1}{3} \approx -0.333333
     """
-    text = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", decimal(value)).replace("~", r"\approx ")
+    text = latex_decimal(value)
     if not is_small(value):
         return text
     if value.q == 1:
@@ -104,6 +115,19 @@ def latex_formula(formula: "sympy.Basic") -> str:
 
     odd = [s for s in formula.free_symbols if not re.fullmatch(r"[^\W_]+(_[^\W_]+)*", s.name)]
     return str(sympy.latex(formula, symbol_names={s: latex_text(s.name) for s in odd}))
+
+
+def surd(value: "sympy.Expr") -> str:
+    """A fraction, or a number with one square root over one denominator: (3 + 2√5)/7."""
+    if value.is_Rational:
+        return str(value)
+    whole, rest = value.expand().as_coeff_Add()
+    part, root = rest.as_coeff_Mul()
+    bottom = math.lcm(whole.q, part.q)
+    multiple, sign = abs(part) * bottom, "-" if part < 0 else "+"
+    top = f"{'' if multiple == 1 else multiple}\N{SQUARE ROOT}{root**2}"
+    top = f"{whole * bottom} {sign} {top}" if whole else f"{sign}{top}".lstrip("+")
+    return top if bottom == 1 else f"({top})/{bottom}"
 
 
 def sympy_number(value: fmpq) -> "sympy.Rational":

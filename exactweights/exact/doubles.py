@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactweights.exact.matrix import Matrix
-from exactweights.exact.numbers import DOUBLE_NOISE, Floats
+from exactweights.exact.numbers import Floats, looks_rounded, noise
 
 Reals = NDArray[np.float64]
 Wholes = NDArray[np.int64]
@@ -20,26 +20,32 @@ CLOSE = 1e-6  # a call this close is left to `repr`; the arithmetic is good to 1
 def read_doubles(array: Reals, floats: Floats) -> tuple[Matrix, float]:
     """The exact matrix of finite doubles, and their noise."""
     base = 2 if floats == "binary" else 10
-    digits, places = digits_and_places(array, base)
-    most = int(places.max(where=digits != 0, initial=0))
-    shifts = np.where(digits != 0, most - places, 0)
+    digits, shifts, places = aligned(array, base)
     powers = np.array([base**k for k in range(shifts.max() + 1)], dtype=object)
-    rounded = np.abs(digits).max() >= (10**14 if base == 10 else 2**44)
-    return Matrix(digits.astype(object) * powers[shifts], base**most), DOUBLE_NOISE * bool(rounded)
+    level = noise_of(digits, base, 53)
+    return Matrix(digits.astype(object) * powers[shifts], base**places), level
 
 
-def digits_and_places(array: Reals, base: int) -> tuple[Wholes, Wholes]:
-    """The fewest digits d, and places p, such that each double is read as d / base**p."""
+def aligned(array: Reals, base: int) -> tuple[Wholes, Wholes, int]:
+    """The fewest digits d, shifts s and places p that read each double as d * base**(s - p)."""
     if base == 2:
         fractions, exponents = np.frexp(array)
         digits, places = np.ldexp(fractions, 53).astype(np.int64), 53 - exponents.astype(np.int64)
     else:
         digits, places = _shortest_decimals(array)
-    for count in (32, 16, 8, 4, 2, 1)[base == 10 :]:  # strip the trailing zeros
+    for count in (32, 16, 8, 4, 2, 1) if base == 2 else (16, 8, 4, 2, 1):  # strip trailing zeros
         shorter = digits // base**count
         ends = shorter * base**count == digits
         digits, places = np.where(ends, shorter, digits), places - count * ends
-    return digits, places
+    most = int(places.max(where=digits != 0, initial=0))
+    return digits, np.where(digits != 0, most - places, 0), most
+
+
+def noise_of(digits: Wholes, base: int, bits: int) -> float:
+    """The noise of floats of so many bits that have these digits."""
+    in_bits, in_digits = looks_rounded(bits)
+    full = 2 ** (in_bits - 1) if base == 2 else 10 ** (in_digits - 1)
+    return noise(bits) if np.abs(digits).max() >= full else 0.0
 
 
 def _shortest_decimals(array: Reals) -> tuple[Wholes, Wholes]:

@@ -157,7 +157,7 @@ class Ring:
             not m.free_symbols for m, k in zip(self.meanings, a.degrees(), strict=False) if k > 0
         )
 
-    def _split(self, a: Polynomial) -> tuple[Polynomial, Polynomial, Polynomial]:
+    def _around_root(self, a: Polynomial) -> tuple[Polynomial, Polynomial, Polynomial]:
         """u, v and a root r, such that the irrational number a = u + vr, and u and v lack r."""
         root = self.context.gen(next(i for i, k in enumerate(a.degrees()) if k > 0))
         v, u = divmod(a, root)
@@ -167,7 +167,7 @@ class Ring:
         """The sign of a number, exactly."""
         if a.is_constant():
             return 0 if not a else 1 if a.leading_coefficient() > 0 else -1
-        u, v, root = self._split(a)
+        u, v, root = self._around_root(a)
         first, second = self.sign(u), self.sign(v)
         if first in (0, second):
             return second
@@ -176,7 +176,7 @@ class Ring:
     def formula(self, top: Polynomial, bottom: Polynomial) -> sympy.Expr:
         """The ratio in lowest terms and factored. A surd is cleared from a numeric denominator."""
         while self.is_number(bottom) and not bottom.is_constant():
-            u, v, root = self._split(bottom)
+            u, v, root = self._around_root(bottom)
             top, bottom = self.times(top, u - v * root), self.times(bottom, u - v * root)
         common = top.gcd(bottom)
         (above, ups), (below, downs) = _factors(top / common), _factors(bottom / common)

@@ -189,10 +189,10 @@ class Matrix:
         """This matrix plus `amount` times the identity."""
         return self + Matrix.diagonal_of([amount] * len(self)) if amount else self
 
-    def gram(self, divisor: int) -> "Matrix":
-        """A'A / divisor."""
+    def gram(self) -> "Matrix":
+        """A'A."""
         a = to_flint(self.ints)
-        return Matrix(from_flint(a.transpose() * a), self.denominator**2 * divisor)
+        return Matrix(from_flint(a.transpose() * a), self.denominator**2)
 
     def quadratic(self, vector: Vector) -> fmpq:
         """v'Av."""

@@ -31,12 +31,17 @@ class SymbolicEntryError(InputError):
     """A SymPy formula where a rational number was expected."""
 
 
-def _noise(bits: int) -> float:
+def noise(bits: int) -> float:
     """A few operations spoil the last bits of a float: allow for a sixth of them."""
     return 2.0 ** -(bits * 5 // 6)
 
 
-DOUBLE_NOISE, FLOAT32_NOISE = _noise(53), _noise(24)
+def looks_rounded(bits: int) -> tuple[int, int]:
+    """From how many bits, and from how many digits, a float seems to fill its `bits`."""
+    return bits * 5 // 6 + 1, int((bits - 1) * math.log10(2))
+
+
+DOUBLE_NOISE, FULL_DIGITS = noise(53), looks_rounded(53)[1]
 
 
 def read_number(value: Any, floats: Floats = "decimal") -> Reading:
@@ -94,7 +99,7 @@ def _read_text(text: str) -> Reading:
     top, bottom, digits = _split_decimal(head)
     if divisor is None:
         # A double is saved with 15 to 17 digits, or 19 by numpy.savetxt. More is on purpose.
-        rounded = 15 <= digits <= 21 and "." in head
+        rounded = FULL_DIGITS <= digits <= 21 and "." in head
         return top, bottom * 100 if percent else bottom, DOUBLE_NOISE if rounded else 0.0
     over, under, _ = _split_decimal(divisor)
     if over == 0:
@@ -131,7 +136,7 @@ def _read_float(value: Any, floats: Floats) -> Reading:
         raise InputError(f"is {value}, not a finite number; replace or remove it")
     if floats == "decimal" and isinstance(value, float):
         top, bottom, digits = _split_decimal(repr(float(value)))
-        return top, bottom, DOUBLE_NOISE if digits >= 15 else 0.0
+        return top, bottom, DOUBLE_NOISE if digits >= FULL_DIGITS else 0.0
     bits = 53 if isinstance(value, float) else int(np.finfo(value.dtype).nmant) + 1
     top, bottom = value.as_integer_ratio()
     return _read_binary(top, bottom, bits, floats, value)
@@ -155,12 +160,12 @@ def _read_binary(top: int, bottom: int, bits: int, floats: Floats, value: Any) -
         return 0, 1, 0.0
     if floats == "binary":
         used = (top // (top & -top)).bit_length()
-        return top, bottom, _noise(bits) if used > bits * 5 // 6 else 0.0
+        return top, bottom, noise(bits) if used >= looks_rounded(bits)[0] else 0.0
     if isinstance(value, np.floating):
         top, bottom, digits = _split_decimal(np.format_float_scientific(value, unique=True))
     else:
         top, bottom, digits = _shortest_decimal(top, bottom, bits)
-    return top, bottom, _noise(bits) if digits >= int((bits - 1) * math.log10(2)) else 0.0
+    return top, bottom, noise(bits) if digits >= looks_rounded(bits)[1] else 0.0
 
 
 def _shortest_decimal(top: int, bottom: int, bits: int) -> tuple[int, int, int]:

@@ -93,7 +93,7 @@ class _Divisor:
             return None
         stride = 2 if gain >= 28 else 1
         width = min(int(gain) // stride, (52 - size.bit_length()) // 2, 21)
-        limbs = _split(ints, width, top // width + 1).astype(float).reshape(-1, size)
+        limbs = _limbs(ints, width, top // width + 1).astype(float).reshape(-1, size)
         log_determinant = np.linalg.slogdet(approximate)[1] / np.log(2)
         return _Divisor(limbs, inverse, top, width, stride, log_determinant)
 
@@ -104,7 +104,7 @@ class _Divisor:
         size, width, stride = len(dividend), self.width, self.stride
         count, step = len(self.limbs) // size, width * stride
         filled = max(abs(x) for x in dividend.tolist()).bit_length() // step + 1
-        digits = _split(dividend, width, filled * stride).reshape(filled, stride, size)[::-1]
+        digits = _limbs(dividend, width, filled * stride).reshape(filled, stride, size)[::-1]
         quotient = np.zeros((filled + bits // step + 1, size))
         remainder = np.zeros((count + stride, size), dtype=np.int64)
         worth = np.ldexp(1.0, width * np.arange(count + stride) - self.top)
@@ -136,7 +136,7 @@ def _carry(limbs: NDArray[np.int64], width: int, count: int) -> None:
         limbs[k - 1] += limbs[k] << width
 
 
-def _split(ints: Integers, width: int, count: int) -> NDArray[np.int64]:
+def _limbs(ints: Integers, width: int, count: int) -> NDArray[np.int64]:
     """Limbs of `width` bits, least significant first. Only the last has a sign."""
     limbs = np.empty((count, *ints.shape), dtype=np.int64)
     for start in range(0, count, 3):  # Python integers are slow: take three limbs at a time
@@ -151,7 +151,7 @@ def _split(ints: Integers, width: int, count: int) -> NDArray[np.int64]:
 
 
 def _join(limbs: NDArray[np.int64], width: int) -> list[int]:
-    """The inverse of `_split`, by halving so that the cost stays near linear."""
+    """The inverse of `_limbs`, by halving so that the cost stays near linear."""
     parts: NDArray[Any] = limbs.astype(object)
     while len(parts) > 1:
         parts[: len(parts) // 2 * 2 : 2] += parts[1::2] << width

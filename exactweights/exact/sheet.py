@@ -56,10 +56,8 @@ class Sheet:
             rows = list(zip(*shown, strict=True))
             if len(columns[0]) > MAX_LATEX_ROWS:
                 rows.append((latex_text(f"and {len(columns[0]) - MAX_LATEX_ROWS} more"),))
-            head, body = (
-                " & ".join(map(latex_text, names)),
-                r" \\[0.5em] ".join(map(" & ".join, rows)),
-            )
+            head = " & ".join(map(latex_text, names))
+            body = r" \\[0.5em] ".join(map(" & ".join, rows))
             parts.append(
                 rf"\begin{{array}}{{{'l' * len(names)}}} {head} \\ \hline {body} \end{{array}} \\"
             )

@@ -10,8 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from exactweights.errors import InputError, listing, quote
-from exactweights.exact import frames
-from exactweights.exact.batches import Data
+from exactweights.exact.rows import frames
+from exactweights.exact.rows.batches import Data
 from exactweights.exact.tables import Table, grid, locate
 from exactweights.formats import files
 from exactweights.formats.delimited import Double, Row
@@ -71,8 +71,7 @@ def _spelled(cell: Any) -> str:
 def data_of(path: Path, kind: Container) -> Data:
     with _reading(kind):
         if kind == "NumPy":
-            series = frames.columns_of(_array(path), "the array")
-            return frames.data_of("the array", lambda: iter([series]), len(series[0].values))
+            return frames.data_in("the array", frames.columns_of(_array(path), "the array"))
         from pyarrow import parquet
 
         described = parquet.ParquetFile(path)

@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.batches import MISSING
 from exactweights.exact.numbers import looks_numeric
+from exactweights.exact.rows.batches import MISSING
 from exactweights.exact.tables import Table
 
 Mark = Literal["point", "comma"]

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from exactweights.errors import InputError
-from exactweights.exact.macros import Macro, definitions
+from exactweights.exact.notation.macros import Macro, definitions
 
 Language = Literal["latex", "markdown", "text"]
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from exactweights.errors import InputError, listing
-from exactweights.exact.indexes import INDEX_NAMES, counts, named_as_index
+from exactweights.exact.rows.indexes import INDEX_NAMES, counts, named_as_index
 from exactweights.formats.delimited import Row, is_number, is_text
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.frames import UNNAMED, aside_notes
-from exactweights.exact.indexes import INDEX_NAMES, refuse_summary
+from exactweights.exact.rows.frames import UNNAMED, aside_notes
+from exactweights.exact.rows.indexes import INDEX_NAMES, refuse_summary
 from exactweights.exact.tables import Labels, Table, grid
 from exactweights.formats.delimited import Row, is_number, is_text
 from exactweights.formats.header import find_header
@@ -105,7 +105,7 @@ def _without_asides(
     end = len(rows)
     while ends and end and len(numeric) > 1 and is_footnote(rows[end - 1]):
         end -= 1
-    notes = _skipped("comment", comments[:3]) + ["So were more comments."] * bool(comments[3:])
+    notes = _skipped("comment", comments[:3]) + (["So were more comments."] if comments[3:] else [])
     return rows[:end], notes + _skipped("footnote", rows[end:])
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from exactweights.errors import InputError, listing
-from exactweights.exact.frames import UNNAMED
-from exactweights.exact.indexes import named_as_index
 from exactweights.exact.matrix import Vector
+from exactweights.exact.numbers import looks_numeric
+from exactweights.exact.rows.frames import UNNAMED
+from exactweights.exact.rows.indexes import named_as_index
 from exactweights.exact.tables import Table, locate
 from exactweights.formats import delimited, files, tables
 from exactweights.formats.delimited import Mark, is_number, is_text
@@ -21,7 +22,7 @@ _MEAN = re.compile(r"means?", re.IGNORECASE)
 
 def read(given: str, members: Members, decimal: Mark | None) -> Vector:
     """One column or one row, or the one named mean. Names in the table are the members'."""
-    if not given or (re.match(r"[-+.\d]+(,|$)", given) and not os.path.exists(given)):
+    if not given or (looks_numeric(given.split(",")[0]) and not os.path.exists(given)):
         return members.vector(given.split(","), "--means")[0].entries()
     with files.on_disk(Path(given)) as path:
         cells, separator = tables.texts(path, decimal)

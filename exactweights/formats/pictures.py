@@ -196,11 +196,9 @@ def _contours(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, An
 
 
 def of_frontier(frontier: Frontier, target: Solution | None = None) -> Picture:
-    axes, corners, means = (
-        canvas("square root of the risk", "mean"),
-        frontier.corners,
-        frontier.means,
-    )
+    axes = canvas("square root of the risk", "mean")
+    corners = frontier.corners
+    means = frontier.means
     deviations = np.sqrt(doubles(frontier.moments.matrix).diagonal())
     heights = doubles(Matrix.column(means))[:, 0]
     axes.scatter(deviations, heights, color="0.6", s=14, label="members")
@@ -256,7 +254,7 @@ def _trace(frontier: Frontier, means: Vector) -> tuple[Sequence[float], Sequence
     doubles(Matrix.column([*means, corners[0].risk_at(max(means))]))  # which refuses the undrawable
     reach = max(*means, corners[0].exact_mean) + ((max(means) - min(means)) or ONE) / 4
     for corner, end in zip(corners, [reach, *(c.exact_mean for c in corners)], strict=False):
-        gains = np.linspace(to_double(end - corner.exact_mean) * bool(corner.onward), 0, 40)
+        gains = np.linspace(to_double(end - corner.exact_mean) if corner.onward else 0, 0, 40)
         slope, curvature = map(to_double, corner.onward) if corner.onward else (0, 0)
         deviations += list(
             np.sqrt(to_double(corner.exact_risk) + gains * (slope + gains * curvature))

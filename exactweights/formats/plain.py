@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from exactweights.exact.batches import MISSING, Batch, Request
-from exactweights.exact.columns import Column, Slices
-from exactweights.exact.indexes import SUMMARY
-from exactweights.exact.numbers import read_number
+from exactweights.exact.numbers import FULL_DIGITS, read_number
+from exactweights.exact.rows.batches import MISSING, Batch, Request
+from exactweights.exact.rows.columns import Column, Slices
+from exactweights.exact.rows.indexes import SUMMARY
 from exactweights.formats.layout import Shape
 
 DIGITS = 38  # of a decimal128
@@ -37,10 +37,8 @@ def read(
         if request.drop_missing:
             blank = np.logical_and.reduce([np.asarray(pc.equal(column, "")) for column in cells])
             gaps = np.logical_or.reduce([_missing(column) for column in chosen])
-            chosen, dropped = (
-                [column.filter(~gaps) for column in chosen],
-                int((gaps & ~blank).sum()),
-            )
+            chosen = [column.filter(~gaps) for column in chosen]
+            dropped = int((gaps & ~blank).sum())
         if not len(chosen[0]):
             return None
         columns = [_column(x, comma, least) for x, least in zip(chosen, places, strict=True)]
@@ -122,7 +120,9 @@ def _slices(whole: pa.Array) -> Slices:
 
 def _noise(cells: pa.Array, longest: int) -> float:
     """The first long cell usually settles it."""
-    if longest <= 15:
+    if longest <= FULL_DIGITS:
         return 0.0
-    long = cells.filter(pc.greater_equal(pc.binary_length(pc.ascii_trim(cells, "+-0.")), 15))
+    long = cells.filter(
+        pc.greater_equal(pc.binary_length(pc.ascii_trim(cells, "+-0.")), FULL_DIGITS)
+    )
     return next(filter(None, (read_number(cell.as_py())[2] for cell in long)), 0.0)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from exactweights.errors import InputError
-from exactweights.exact.display import decimal
+from exactweights.exact.display import decimal, rounded
 from exactweights.exact.matrix import ZERO, Vector
 from exactweights.exact.numbers import to_rational
-from exactweights.formats import delimited, files, problem_file
+from exactweights.formats import delimited, files, keyed
 from exactweights.weights.members import default_names
 from exactweights.weights.prediction import Rows
 
@@ -15,7 +15,7 @@ from exactweights.weights.prediction import Rows
 def read_weights(path: Path) -> tuple[Sequence[str], Vector]:
     """The names and weights in what `solve --format json` or `--certificate` wrote."""
     with files.about(path):
-        data = problem_file.load(files.read_text(path), "JSON")
+        data = keyed.read(path, "JSON")
         listed = data.get("weights")
         if not isinstance(listed, list):
             raise InputError("there are no weights in it; save them with solve --format json")
@@ -34,5 +34,5 @@ def lines(label: str | None, rows: Rows, digits: int | None) -> Iterator[str]:
     """Pieces of the CSV, with each value rounded to `digits` digits, or else as a fraction."""
     yield delimited.csv_text([[*[label] * (label is not None), "prediction"]])
     for labels, values in rows:
-        texts = [decimal(x, digits).lstrip("~") if digits else str(x) for x in values]
+        texts = [rounded(x, digits)[0] if digits else str(x) for x in values]
         yield delimited.csv_text(zip(labels, texts, strict=True) if labels else zip(texts))

@@ -12,7 +12,7 @@ from exactweights.weights import moments
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import Members, default_names
 from exactweights.weights.moments import Moments
-from exactweights.weights.stream import NUMERIC, Choice, Stream
+from exactweights.weights.stream import NUMERIC, Roles, Stream
 from exactweights.weights.sums import Sums
 
 SUFFIXES = (".csv", ".json", ".npy", ".parquet", ".toml", ".tsv", ".xlsx")
@@ -133,9 +133,7 @@ def stream(file: Path, options: Options) -> Stream:
     if not options.has_rows:
         raise InputError("this needs a table of observations, with --actual COLUMN or --as")
     kind: Any = options.kind or "predictions"
-    choice = Choice(
-        kind, options.actual, options.row_weights, options.columns, options.drop_missing
-    )
+    choice = Roles(kind, options.actual, options.row_weights, options.columns, options.drop_missing)
     data = tables.observations(file, options.header, options.decimal, options.sheet)
     return Stream.of(data, replace(choice, in_file=True))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from exactweights.errors import InputError, quote
-from exactweights.formats import files, problem_file
+from exactweights.formats import keyed
 
 T = TypeVar("T")
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
@@ -29,7 +29,7 @@ def dumps(kind: str, version: int, content: dict[str, Any]) -> str:
 
 def load(path: Path, kind: str, version: int, maker: str) -> dict[str, Any]:
     """The file's keys, with every number as text."""
-    data = problem_file.load(files.read_text(path), "JSON")
+    data = keyed.read(path, "JSON")
     if data.get("format") != f"exactweights {kind}":
         raise InputError(f"this is no {kind} of ours; make one with `exactweights {maker}`")
     if data.get("version") not in (str(version), f"{version}.0"):

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from exactweights.errors import InputError
-from exactweights.exact.batches import Data
+from exactweights.exact.rows.batches import Data
 from exactweights.exact.tables import Table, as_square, grid
 from exactweights.formats import containers, delimited, files, layout, text_table
 from exactweights.formats.delimited import Mark, Row

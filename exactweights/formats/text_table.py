@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from exactweights.errors import InputError
-from exactweights.exact.batches import Batch, Data, Request, read_batch
+from exactweights.exact.rows.batches import Batch, Data, Request, read_batch
 from exactweights.exact.tables import Table
 from exactweights.exact.threads import one_blas_thread
 from exactweights.formats import delimited, files, layout
@@ -21,6 +21,7 @@ HEAD = 2**16  # characters, and at least `HEAD_LINES`
 HEAD_LINES = 60
 RUN = 2**21  # characters read at a time
 LONGEST_LINE = 2**24
+LONGEST_CELL = 100  # lines
 THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -74,10 +75,11 @@ def _line(file: TextIO) -> str:
 def _completed(text: str, file: TextIO) -> str:
     """The text up to the end of its line, or of a quoted cell that runs on."""
     text += _line(file)
-    for _ in range(100 * ('"' in text and text.count('"') % 2)):
-        text += (line := _line(file))
-        if line.count('"') % 2:
-            break
+    if '"' in text and text.count('"') % 2:
+        for _ in range(LONGEST_CELL):
+            text += (line := _line(file))
+            if line.count('"') % 2:
+                break
     return text
 
 

@@ -119,15 +119,11 @@ def _item(ident: str, title: str, exercise: Exercise, part: Part, places: int) -
         right = _test("varequal", str(scheme.right + 1))
     else:
         # Canvas gives full credit to every number that is listed, so no mistake is.
-        kind, value, slack = (
-            "numerical_question",
-            scheme.answer[part.asked],
-            marking.tolerance(places),
-        )
-        tag, entry = (
-            "response_str",
-            node("render_fib", node("response_label", ident="answer"), fibtype="Decimal"),
-        )
+        kind = "numerical_question"
+        value = scheme.answer[part.asked]
+        slack = marking.tolerance(places)
+        tag = "response_str"
+        entry = node("render_fib", node("response_label", ident="answer"), fibtype="Decimal")
         low, exact, high = (quiz.number(value + sign * slack) for sign in (-1, 0, 1))
         right = node(
             "or", _test("varequal", exact), node("and", _test("vargte", low), _test("varlte", high))

@@ -63,9 +63,6 @@ class Exam:
     def _files(self, formats: str | Iterable[str], split: bool) -> dict[str, bytes]:
         plan, variants = self.plan, self._variants
         styles = [formats] if isinstance(formats, str) else list(dict.fromkeys(formats))
-        for style in styles:
-            if style not in SUFFIXES:
-                raise InputError(f"there is no format {quote(style)}; use markdown, latex or pdf")
         numbers = range(1, len(variants) + 1)
         ends = {f"-{n:0{len(str(len(variants)))}}": n for n in numbers} if split else {"s": None}
         documents = {f"students/sheet{end}": self.sheet(n) for end, n in ends.items()}
@@ -74,7 +71,9 @@ class Exam:
         with bar() as show:
             for k, (name, document) in enumerate(documents.items()):
                 show(k / len(documents), f"setting {name}")
-                made |= {name + SUFFIXES[style]: document.content(style) for style in styles}
+                made |= {
+                    name + SUFFIXES.get(style, ""): document.content(style) for style in styles
+                }
         return made | {
             "instructor/moodle.xml": moodle.render(plan, variants),
             "instructor/canvas.zip": canvas.render(plan, variants),

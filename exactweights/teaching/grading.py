@@ -147,7 +147,7 @@ class Gradebook:
         said += [f"{n} rows are for {quote(' '.join(who))}." for who, n in people.items() if n > 1]
         said.append(
             f"Marked {len(self.scripts) - len(waiting)} of {len(self.scripts)} students in full."
-            + " The others have no total until you correct those cells." * bool(waiting)
+            + (" The others have no total until you correct those cells." if waiting else "")
         )
         return Sheet([dict(zip(headings, zip(*rows, strict=True), strict=True))], said).text()
 

@@ -51,9 +51,7 @@ def _gap(part: Part, places: int) -> str:
         entries = [(f"{quiz.number(v[part.asked])}:{slack}", feedback) for v, feedback in values]
     # Our options and feedback hold none of the signs that a gap would need escaped.
     alternatives = (
-        ("=" if k == right else "%0%")
-        + quiz.text(entry)
-        + f"#{quiz.text(feedback)}" * bool(feedback)
+        ("=" if k == right else "%0%") + quiz.text(entry) + (feedback and f"#{quiz.text(feedback)}")
         for k, (entry, feedback) in enumerate(entries)
     )
     return f"{{1:{kind}:{'~'.join(alternatives)}}}"

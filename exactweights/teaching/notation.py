@@ -1,12 +1,11 @@
 """Exact numbers, vectors and matrices in LaTeX, as a teacher writes them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
 
-from exactweights.exact.display import decimal
+from exactweights.exact.display import latex_decimal
 from exactweights.exact.matrix import Matrix, Vector
 
 MOST_PLACES = 8
@@ -24,14 +23,13 @@ def fixed(value: fmpq, places: int) -> str:
     return f"{'-' * (top < 0 < units)}{digits[:-places]}.{digits[-places:]}"
 
 
-def terminates(value: fmpq, places: int = MOST_PLACES) -> bool:
-    return bool(10**places % value.q == 0)
+def terminates(value: fmpq) -> bool:
+    return bool(10**MOST_PLACES % value.q == 0)
 
 
 def approximately(value: fmpq, digits: int = 4) -> str:
     """A last side for a chain: the decimal of a fraction, or nothing for a whole number."""
-    text = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", decimal(value, digits))
-    return "" if value.q == 1 else text.replace("~", r"\approx ")
+    return "" if value.q == 1 else latex_decimal(value, digits)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """What an exam is to be: the settings of a TOML file, of the command line, or of a call."""
 
-import difflib
 import secrets
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from exactweights.errors import InputError, listing, quote
-from exactweights.formats import files, problem_file
+from exactweights.errors import InputError, listing, quote, suggestion
+from exactweights.formats import files, keyed
 from exactweights.formats.pages import PAPERS
 from exactweights.teaching.topics import TOPICS
 
@@ -41,7 +40,7 @@ class Plan:
 
 def read(path: Path) -> dict[str, Any]:
     with files.about(path):
-        data = problem_file.load(files.read_text(path), "TOML")
+        data = keyed.read(path, "TOML")
         settings = {key.strip().lower().replace("-", "_"): value for key, value in data.items()}
         Plan.of(settings)
     return settings
@@ -70,7 +69,5 @@ def _checked(key: str, value: Any) -> Any:
 
 def _known(name: str, names: list[str], kind: str) -> str:
     if name not in names:
-        close = difflib.get_close_matches(name[:100], names, n=1)
-        remedy = f"did you mean {close[0]}?" if close else f"use one of {listing(names)}"
-        raise InputError(f"there is no {kind} {quote(name)}; {remedy}")
+        raise InputError(f"there is no {kind} {quote(name)}; {suggestion(name, names)}")
     return name

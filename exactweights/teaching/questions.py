@@ -80,7 +80,7 @@ class Questions(Worked):
 
         def usual() -> Steps:
             yield from self.risk(self.weights)
-            yield from self.split() if self.biased else ()
+            yield from self.split() if self.moments.biased else ()
 
         return Calculation(prompt, ["R"], [self.optimum.value], wrong, working or usual)
 
@@ -91,12 +91,12 @@ class Questions(Worked):
     def ask_average(self) -> Calculation:
         M, write = self.moments.matrix, self.write
         equal = [fmpq(1, len(M))] * len(M)
-        crosses = [(fmpq(2), M[i, j]) for j in range(len(M)) for i in range(j)]
+        crosses = [M[i, j] for j in range(len(M)) for i in range(j)]
 
         def working() -> Steps:
             yield say("Add each variance once and each covariance twice. Every weight is squared.")
             terms = [(x, "") for x in M.diagonal()]
-            terms += [(a, rf" \cdot {write.factor(b)}") for a, b in crosses if b]
+            terms += [(fmpq(2), rf" \cdot {write.factor(x)}") for x in crosses if x]
             risk = M.quadratic(equal)
             share = rf"\left({write.sum(terms)}\right) \div {len(M)}^2"
             yield chain("R", share, FRACTIONS.number(risk), approximately(risk))

@@ -24,7 +24,7 @@ def html(blocks: Iterable[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Paragraph(spans, label):
-            return f"<p>{f'<b>{label}</b> ' * bool(label)}{''.join(map(_span, spans))}</p>"
+            return f"<p>{label and f'<b>{label}</b> '}{''.join(map(_span, spans))}</p>"
         case Equation():
             lines = block.lines
             rows = r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}"
@@ -51,7 +51,7 @@ def opening(places: int, numeric: bool) -> Paragraph:
         f" Enter a decimal, not a fraction, correct to {places} places: it has to be within "
         f"{number(marking.tolerance(places))} of the exact value."
     )
-    return say(sheets.CONVENTIONS + rule * numeric)
+    return say(sheets.CONVENTIONS + rule if numeric else sheets.CONVENTIONS)
 
 
 def prompt(part: Part) -> str:

@@ -98,7 +98,7 @@ def _answer(part: Part, places: int) -> tuple[Span, Span]:
     exact = (
         FRACTIONS.tuple(scheme.answer) if scheme.answer[1:] else FRACTIONS.number(scheme.answer[0])
     )
-    return Math(exact), rounded(scheme.answer, places) + ", or any optimum" * bool(scheme.flat)
+    return Math(exact), rounded(scheme.answer, places) + (", or any optimum" if scheme.flat else "")
 
 
 def explanation(part: Part, places: int) -> Iterator[Block]:

@@ -1,15 +1,15 @@
 """The answer key to one problem: worked in full if that fits on pages, or else summed up."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain as joined
 
 from flint import fmpq
 
 from exactweights import verify
 from exactweights.errors import listing
-from exactweights.exact.display import decimal
-from exactweights.exact.matrix import ZERO, Vector, dot
+from exactweights.exact.display import latex_decimal
+from exactweights.exact.matrix import ZERO, Vector
 from exactweights.formats.pages import Document
 from exactweights.formats.pages.blocks import (
     LINE,
@@ -85,8 +85,8 @@ def _statement(worked: Worked) -> Steps:
     elif not moments.rows:
         kind = "second moments $M$" if moments.bias is None else "covariance $C$"
         yield say(f"The errors have the {kind}:")
-        yield chain(write.matrix(moments.covariance.shifted(-moments.ridge)))
-    if moments.bias is not None and worked.biased and not moments.rows:
+        yield chain(write.matrix(moments.without_ridge(moments.covariance)))
+    if moments.bias is not None and moments.biased and not moments.rows:
         yield say(f"Their biases $b$ are ${write.tuple(moments.bias.entries())}$.")
     yield from _bounds(worked)
 
@@ -124,19 +124,20 @@ def _rules(worked: Worked, with_weights: bool = True) -> Steps:
     found = compare(worked.moments, worked.bounds)
     yield say("Each rule's risk is under $M$, and its excess is over the optimum without bounds.")
     weights = [_weights(rule.exact_weights) for rule in found.values()]
-    with_weights = with_weights and all(width(x.latex) < LINE * 0.45 for x in weights)
-    rows = [
-        [
-            "optimal without bounds"
-            if name == "optimal" and worked.bounds
-            else name.replace("_", " "),
-            *[shown] * with_weights,
-            *map(_value, (r.exact_risk, r.exact_excess)),
-        ]
-        for (name, r), shown in zip(found.items(), weights, strict=True)
-    ]
-    yield Table(["Rule", *["Weights"] * with_weights, "Risk", "Excess"], rows)
+    titles = [name.replace("_", " ") for name in found]
+    if worked.bounds:
+        titles[titles.index("optimal")] = "optimal without bounds"
+    columns: dict[str, Sequence[Span]] = {"Rule": titles}
+    if with_weights and all(width(x.latex) < LINE * 0.45 for x in weights):
+        columns["Weights"] = weights
+    columns["Risk"] = [_value(rule.exact_risk) for rule in found.values()]
+    columns["Excess"] = [_value(rule.exact_excess) for rule in found.values()]
+    yield _table(columns)
     yield from (Paragraph([note]) for note in found.notes[len(worked.moments.notes) :])
+
+
+def _table(columns: dict[str, Sequence[Span]]) -> Table:
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _weights(weights: Vector) -> Math:
@@ -148,7 +149,7 @@ def _weights(weights: Vector) -> Math:
 
 def _value(value: fmpq) -> Span:
     if value.height_bits() > 24:
-        return Math(approximately(value, 6) or decimal(value, 20).replace("~", r"\approx "))
+        return Math(latex_decimal(value, 6))
     return Math(chain(FRACTIONS.number(value), approximately(value)).lines[0])
 
 
@@ -168,18 +169,16 @@ def summary(worked: Worked, proof: str, kept_in: str | None) -> Iterator[Block]:
     )
     yield from _bounds(worked)
     yield from _notes(worked)
-    totals = {"risk": best.value}
-    if moments.bias is not None:
-        squared = dot(moments.bias.entries(), w) ** 2
-        totals |= {"variance": best.value - squared, "squared bias": squared}
+    totals = {"risk": best.value} | moments.parts_of(best.value, w)
     yield Table(["Quantity", "Value"], [[name, _value(x)] for name, x in totals.items()])
     listed = sorted(sorted(range(len(w)), key=lambda i: -abs(w[i]))[:MOST_LISTED])
     if len(listed) < len(w):
         yield say(f"These are the {len(listed)} largest weights; {w.count(ZERO)} in all are zero.")
-    sides = [("", "lower", "upper")[worked.bounds.inward(i, x)] for i, x in enumerate(w)]
-    held = any(sides[i] for i in listed)
-    rows = [[names[i], _value(w[i]), *[sides[i]] * held] for i in listed]
-    yield Table(["Member", "Weight", *["At bound"] * held], rows)
+    columns: dict[str, Sequence[Span]] = {"Member": [names[i] for i in listed]}
+    columns["Weight"] = [_value(w[i]) for i in listed]
+    if any(sides := [("", "lower", "upper")[worked.bounds.inward(i, w[i])] for i in listed]):
+        columns["At bound"] = sides
+    yield _table(columns)
     yield Heading(2, "Other rules")
     yield from _rules(worked, with_weights=False)
     yield Heading(2, "The certificate")

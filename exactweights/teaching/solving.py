@@ -1,4 +1,4 @@
-"""The steps from M to optimal weights. They are worked out by hand, apart from the solver."""
+"""The steps from M to optimal weights. The solver supplies only the optimum under bounds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def _by_parabola(M: Matrix, members: Sequence[int], write: Notation) -> Route:
     blocks: list[Block] = [
         say(
             f"Give member {i} the weight $t$, and member {j} the weight $1 - t$."
-            + f" The entry $M_{{{i}{j}}}$ counts twice in the risk." * bool(cross)
+            + (f" The entry $M_{{{i}{j}}}$ counts twice in the risk." if cross else "")
         ),
         chain("R(t)", spelled, write.sum([(curvature, "t^2"), (slope, "t"), (second, "")])),
         say(f"This parabola opens upward, so it is least where its slope ${derivative}$ is zero."),

@@ -7,7 +7,6 @@ from functools import cached_property
 from flint import fmpq, fmpq_mat
 
 from exactweights.errors import listing
-from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, dot
 from exactweights.formats.pages.blocks import Block, chain, say
 from exactweights.teaching import solving
@@ -15,7 +14,7 @@ from exactweights.teaching.elimination import Elimination
 from exactweights.teaching.notation import FRACTIONS, Notation, approximately
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
+from exactweights.weights.optimum import Optimum, flat_directions
 
 Steps = Iterator[Block]
 _BY_SEARCH = ". That was found by an exact search, and exactweights solve --certificate proves it"
@@ -28,7 +27,7 @@ class Worked:
 
     @cached_property
     def optimum(self) -> Optimum:
-        return sum_to_one(self.moments.matrix, self.bounds, self.moments.definite)
+        return self.moments.optimum(self.bounds)
 
     @cached_property
     def write(self) -> Notation:
@@ -45,8 +44,7 @@ class Worked:
         """A basis of the null vectors that sum to zero."""
         if self.moments.definite:
             return []
-        stiff = stiffness(self.optimum.program, range(len(self.moments.matrix)))
-        return [list(map(fmpq, vector)) for vector in null_space(stiff).values()]
+        return flat_directions(self.optimum.program, range(len(self.moments.matrix)))
 
     @cached_property
     def weights(self) -> Vector:
@@ -57,20 +55,16 @@ class Worked:
         assert self.moments.matrix.quadratic(found) == self.optimum.value
         return found
 
-    @property
-    def biased(self) -> bool:
-        return self.moments.bias is not None and bool(self.moments.bias.ints.any())
-
     def second_moments(self) -> Steps:
         moments, write, given = self.moments, self.write, self.moments.given
-        M, C = (A.shifted(-moments.ridge) for A in (moments.matrix, moments.covariance))
+        M, C = map(moments.without_ridge, (moments.matrix, moments.covariance))
         if "R" in given:
             D = write.matrix(Matrix.diagonal_of(given["sd"].entries()))
             yield say("Scale the correlations by the standard deviations, on both sides.")
             yield chain("C", D + write.matrix(given["R"]) + D, write.matrix(C))
         if moments.rows:
             yield from self._from_rows(M)
-        elif moments.bias is not None and self.biased:
+        elif moments.bias is not None and moments.biased:
             b = moments.bias.entries()
             outer = write.matrix(moments.bias * moments.bias.T)
             yield say(r"A mean square is variance plus squared bias, so $M$ is $C + bb^\top$.")
@@ -106,7 +100,7 @@ class Worked:
             return
         share = FRACTIONS.number(fmpq(1, count))
         product = f"{share} {write.matrix(rows.T)}{write.matrix(rows)}"
-        yield chain("M", product, f"{share} {write.matrix(rows.gram(1))}", write.matrix(M))
+        yield chain("M", product, f"{share} {write.matrix(rows.gram())}", write.matrix(M))
 
     def definiteness(self) -> Steps:
         M, write = self.moments.matrix, self.write
@@ -152,7 +146,7 @@ class Worked:
         elif self.bounds:
             yield say("These weights are within the bounds, so they solve the bounded problem too.")
 
-    def risk(self, w: Vector, name: str = "R") -> Steps:
+    def risk(self, w: Vector) -> Steps:
         M, write = self.moments.matrix, self.write
         pull = M @ w
         yield chain("Mw", write.matrix(M) + FRACTIONS.column(w), write.column(pull))
@@ -160,7 +154,7 @@ class Worked:
             rf"{FRACTIONS.factor(a)} \cdot {write.factor(b)}" for a, b in zip(w, pull, strict=True)
         )
         risk = dot(w, pull)
-        yield chain(name, terms, FRACTIONS.number(risk), approximately(risk))
+        yield chain("R", terms, FRACTIONS.number(risk), approximately(risk))
 
     def split(self) -> Steps:
         moments, write, w = self.moments, self.write, self.weights
@@ -170,11 +164,11 @@ class Worked:
         rest = "the rest of the risk" if penalty else "the risk"
         if moments.bias is None:
             yield say(f"Only $M$ is given, so {rest} cannot be split into variance and bias.")
-        elif not self.biased:
+        elif not moments.biased:
             yield say(f"There is no bias, so {rest} is all variance.")
         else:
             b, number = moments.bias.entries(), FRACTIONS.number
-            C = moments.covariance.shifted(-moments.ridge)
+            C = moments.without_ridge(moments.covariance)
             variance, bias = C.quadratic(w), dot(b, w)
             if moments.rows:
                 yield say(

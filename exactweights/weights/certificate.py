@@ -21,7 +21,7 @@ from exactweights.weights.targets import unit
 
 def _statement(moments: Moments, bounds: Bounds) -> dict[str, Any]:
     """The part of a certificate that says which problem it is about."""
-    given, size = moments.matrix.shifted(-moments.ridge), len(moments.members)
+    given, size = moments.without_ridge(moments.matrix), len(moments.members)
     entries = _strings(given.entries())
     names = moments.members.names
     return {

@@ -12,7 +12,7 @@ from exactweights.exact.definite import Proof, Witness, decide, simplest_witness
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix, dot, from_double
 from exactweights.exact.numbers import Floats, to_rational
-from exactweights.exact.tables import Table, as_column, as_table
+from exactweights.exact.tables import Table
 from exactweights.progress import announce
 
 _RIDGE = 'a ridge with --ridge auto (in Python: ridge="auto")'
@@ -67,29 +67,6 @@ def negative_sd(table: Table, i: int, value: str) -> InputError:
         f"{table.place(i, 0)} is {value}, but a standard deviation cannot be negative; put the "
         "sign in the correlations"
     )
-
-
-def paired(data: Any, actual: Any) -> tuple[Table, Table]:
-    """Predictions, and the actual value of each row."""
-    table, outcomes = as_table(data, "P"), as_column(actual, "actual")
-    if len(outcomes.cells) != len(table.cells):
-        raise InputError(
-            f"actual has {len(outcomes.cells)} entries, but {table.name} has {len(table.cells)} "
-            "rows; give one for each row, with the members in columns"
-        )
-    if table.rows and outcomes.rows and table.rows != outcomes.rows:
-        raise InputError(
-            f"{table.name} and actual have different row labels; align them, or pass "
-            "actual as a plain list to pair the rows by position"
-        )
-    return table, outcomes
-
-
-def samples(data: Any) -> Table:
-    table = as_table(data, "X")
-    if len(table.cells) < 2:
-        raise InputError(f"{table.name} has one row, but a sample covariance needs two or more")
-    return table
 
 
 def read_ridge(ridge: Any, floats: Floats) -> fmpq | None:

@@ -59,7 +59,8 @@ class Contributions(Shown):
 
     @cached_property
     def _squares(self) -> list[list[fmpq]]:
-        rows = self._solution.moments.covariance.shifted(-self._solution.moments.ridge).rows()
+        moments = self._solution.moments
+        rows = moments.without_ridge(moments.covariance).rows()
         return [
             [
                 x * abs(x) / (row[i] * rows[j][j]) if row[i] * rows[j][j] > 0 else ZERO
@@ -121,5 +122,5 @@ def _root(signed_square: fmpq, places: int) -> str:
     scaled = abs(signed_square) * 10 ** (2 * places)
     units = ((4 * scaled).floor().isqrt() + 1) // 2
     digits = str(units).zfill(places + 1)
-    mark = "~" * bool(units**2 != scaled) + "-" * bool(signed_square < 0)
+    mark = ("" if units**2 == scaled else "~") + ("-" if signed_square < 0 else "")
     return f"{mark}{digits[:-places]}.{digits[-places:]}"

@@ -181,7 +181,8 @@ def _least_norm(
         announce("cross-checking: testing member %d for dependence", j + 1)
         if (mix := factor.add(j)) is not None:
             entries = dict(zip(factor.members, mix, strict=True)) | {j: -mp.one}
-            flat = _without(mp, flats * 2, [entries.get(i, mp.zero) for i in range(len(x))])
+            # Twice over, since one pass of Gram-Schmidt loses orthogonality.
+            flat = _without(mp, flats + flats, [entries.get(i, mp.zero) for i in range(len(x))])
             flats.append([value / mp.norm(flat) for value in flat])
     if not flats:
         return x
@@ -189,10 +190,8 @@ def _least_norm(
     # Find the shortest t with y + Qt within bounds, which is Gt >= h.
     sides = [(sign, i, end[i]) for sign, end in ((1, lower), (-1, upper)) for i in loose]
     sides = [side for side in sides if mp.isfinite(side[2])]
-    G, h = (
-        [[sign * q for q in Q[i]] for sign, i, _ in sides],
-        [sign * (end - y[i]) for sign, i, end in sides],
-    )
+    G = [[sign * q for q in Q[i]] for sign, i, _ in sides]
+    h = [sign * (end - y[i]) for sign, i, end in sides]
     # Eased bounds show which ones bind, and the true ones then fix t.
     eased = [value - mp.cbrt(mp.eps) * mp.norm(x) / 100 for value in h]
     if any(value > 0 for value in eased):

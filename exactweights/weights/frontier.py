@@ -16,7 +16,6 @@ from exactweights.weights.bounds import Bounds
 from exactweights.weights.critical_line import Stretch, stretches
 from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
-from exactweights.weights.optimum import sum_to_one
 from exactweights.weights.solution import Solution, fragility_notes
 from exactweights.weights.targets import at_mean, moved
 
@@ -116,9 +115,7 @@ class Frontier(Shown):
 
     @cached_property
     def _least(self) -> Solution:
-        return Solution(
-            self.moments, sum_to_one(self.moments.matrix, self.bounds, self.moments.definite)
-        )
+        return Solution(self.moments, self.moments.optimum(self.bounds))
 
     @cached_property
     def _traced(self) -> tuple[tuple[Corner, ...], Vector | None]:
@@ -173,10 +170,8 @@ class Frontier(Shown):
             "mean": [corner.exact_mean for corner in corners],
             "risk": [corner.exact_risk for corner in corners],
         }
-        tables, said = (
-            [table],
-            ["The weights move in a straight line between corners."] * bool(corners[1:]),
-        )
+        tables = [table]
+        said = ["The weights move in a straight line between corners."] if corners[1:] else []
         titles = [f"corner {k + 1}" for k in range(len(corners))]
         if len(corners) <= MOST_COLUMNS or len(self.names) <= MOST_COLUMNS:
             weights: dict[str, Any] = {"weights": self.names}
@@ -187,7 +182,7 @@ class Frontier(Shown):
             said.append("The JSON output has the weights.")
         top = corners[0]
         if top.onward:
-            gain = f"(t {'-+'[top.exact_mean < 0]} {brief(abs(top.exact_mean))})"
+            gain = f"(t {'+' if top.exact_mean < 0 else '-'} {brief(abs(top.exact_mean))})"
             terms = zip((top.exact_risk, *top.onward), ("", f" {gain}", f" {gain}^2"), strict=True)
             formula = " + ".join(f"{brief(x)}{power}" for x, power in terms if x) or "0"
             said += ["The mean has no limit. At a mean t above corner 1, the risk is", formula]
@@ -197,7 +192,8 @@ class Frontier(Shown):
         """The members that leave a bound at one end of a stretch, or meet one at the other."""
         said = []
         for i, (a, b) in enumerate(zip(upper.exact_weights, lower.exact_weights, strict=True)):
-            if a != b:
-                said += [f"{self.names[i]} leaves {brief(a)}"] * bool(self.bounds.inward(i, a))
-                said += [f"{self.names[i]} reaches {brief(b)}"] * bool(self.bounds.inward(i, b))
+            if a != b and self.bounds.inward(i, a):
+                said.append(f"{self.names[i]} leaves {brief(a)}")
+            if a != b and self.bounds.inward(i, b):
+                said.append(f"{self.names[i]} reaches {brief(b)}")
         return listing(said, 3)

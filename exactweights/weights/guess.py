@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exactweights.exact.doubles import Reals
 from exactweights.exact.matrix import (
     GRID,
     Integers,
@@ -17,7 +18,6 @@ from exactweights.exact.matrix import (
 from exactweights.exact.threads import one_blas_thread
 from exactweights.weights.bounds import Bounds, Limits
 
-Reals = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 RIDGE = 1e-13  # makes every face regular; the Hessian is scaled to a diagonal near one

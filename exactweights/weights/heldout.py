@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.errors import InputError, listing
 from exactweights.exact.display import brief, sympy_number
-from exactweights.exact.matrix import ONE, ZERO, Matrix
+from exactweights.exact.matrix import ONE, ZERO
 from exactweights.exact.sheet import Sheet
 from exactweights.exact.tables import locate
 from exactweights.progress import bar
@@ -70,18 +70,16 @@ class HeldOut(Comparison):
         return Sheet([risks, usual.tables[1]], [verdict, *self.notes], usual.narrow)
 
 
-def _plain(moments: Moments) -> Matrix:
-    return moments.matrix.shifted(-moments.ridge)
-
-
 def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
     names, theirs = train.members.names, test.members.names
     if len(names) != len(theirs):
         raise InputError(
             f"the test has {len(theirs)} members and the fit has {len(names)}; give the same ones"
         )
-    fresh = _plain(test).principal(locate(names, theirs, "the members of the test"))
-    fitted, own = compare(train, bounds), _plain(train)
+    fresh = test.without_ridge(test.matrix).principal(
+        locate(names, theirs, "the members of the test")
+    )
+    fitted, own = compare(train, bounds), train.without_ridge(train.matrix)
     rules = {
         name: TestedRule(
             **vars(rule),
@@ -89,10 +87,10 @@ def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
         )
         for name, rule in fitted.items()
     }
-    sizes = f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}."
-    theirs_only = (f"Test: {note}" for note in test.notes if note not in train.notes)
-    notes = (*[sizes] * bool(train.rows and test.rows), *fitted.notes, *theirs_only)
-    return HeldOut(names, rules, notes, fitted.matrix, bounds)
+    notes = [*fitted.notes, *(f"Test: {note}" for note in test.notes if note not in train.notes)]
+    if train.rows and test.rows:
+        notes.insert(0, f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}.")
+    return HeldOut(names, rules, tuple(notes), fitted.matrix, bounds)
 
 
 def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOut:

@@ -111,10 +111,8 @@ class Members:
 
     def bounds(self, nonnegative: Any, lower: Any, upper: Any) -> Bounds:
         """Bounds that leave room for weights that sum to one."""
-        if not isinstance(nonnegative, bool | np.bool_):
-            raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
         low, high = self.limits(lower, "lower", "-"), self.limits(upper, "upper", "+")
-        if nonnegative:
+        if read_flag(nonnegative):
             low = tuple(x if x and x > 0 else ZERO for x in low)
         for name, a, b in zip(self.names, low, high, strict=True):
             if b is not None and a is not None and a > b:
@@ -150,6 +148,12 @@ class Members:
             if str(value).strip().lower() in open_ended:
                 return None
             raise
+
+
+def read_flag(nonnegative: Any) -> bool:
+    if not isinstance(nonnegative, bool | np.bool_):
+        raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
+    return bool(nonnegative)
 
 
 def _read_names(names: Any, count: int) -> Labels:

@@ -57,7 +57,7 @@ def mistakes(moments: Moments, bounds: Bounds) -> Iterator[Mistake]:
     for name, feedback, matrix in misreadings(moments):
         yield Mistake(name, feedback, matrix, sum_to_one(matrix, bounds, moments.definite).point)
 
-    free = sum_to_one(M, Bounds.none(len(M)), moments.definite).point
+    free = moments.optimum(Bounds.none(len(M))).point
     if min(free) < 0:
         yield Mistake(
             "clipped negative weights",
@@ -83,7 +83,7 @@ def shortcuts(moments: Moments, optimum: Optimum) -> Iterator[Mistake]:
     M, size = moments.matrix, len(moments.matrix)
     risks = M.diagonal()
     if optimum.program.bounds:
-        free = sum_to_one(M, Bounds.none(size), moments.definite).point
+        free = moments.optimum(Bounds.none(size)).point
         yield Mistake("ignored the bounds", "Every weight has to stay within its bounds.", M, free)
     if size == 2:
         feedback = "The member with the smaller risk gets the larger weight."

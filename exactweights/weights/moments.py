@@ -10,12 +10,14 @@ from flint import fmpq
 from exactweights.errors import InputError
 from exactweights.exact.definite import Proof
 from exactweights.exact.display import brief
-from exactweights.exact.matrix import ZERO, Matrix
+from exactweights.exact.matrix import ZERO, Matrix, Vector, dot
 from exactweights.exact.numbers import Floats
 from exactweights.exact.tables import Table, as_square
 from exactweights.weights import checks
+from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import Members
 from exactweights.weights.noise import Noise, rounding
+from exactweights.weights.optimum import Optimum, sum_to_one
 from exactweights.weights.sums import Sums
 
 
@@ -36,6 +38,23 @@ class Moments:
     given: Mapping[str, Matrix] = field(
         default_factory=dict
     )  # R and sd, or a few rows of E, P or X
+
+    @property
+    def biased(self) -> bool:
+        return self.bias is not None and bool(self.bias.ints.any())
+
+    def without_ridge(self, matrix: Matrix) -> Matrix:
+        return matrix.shifted(-self.ridge)
+
+    def optimum(self, bounds: Bounds) -> Optimum:
+        return sum_to_one(self.matrix, bounds, self.definite)
+
+    def parts_of(self, risk: fmpq, weights: Vector) -> dict[str, fmpq]:
+        """The variance, with any ridge, and the squared bias. Neither if only M is known."""
+        if self.bias is None:
+            return {}
+        squared_bias = dot(self.bias.entries(), weights) ** 2
+        return {"variance": risk - squared_bias, "squared bias": squared_bias}
 
 
 def from_second_moment(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:
@@ -76,7 +95,7 @@ def from_sums(sums: Sums, ridge: Any) -> Moments:
     size, rows, G = len(sums.members), sums.rows, sums.products.ints
     dropped = f"{sums.dropped:,} row{'s' * (sums.dropped != 1)} with a missing value"
     if rows < 1 + (sums.kind == "samples"):
-        after = f" after dropping {dropped}" * bool(sums.dropped)
+        after = f" after dropping {dropped}" if sums.dropped else ""
         if rows:
             raise InputError(f"there is one row{after}, but a sample covariance needs two or more")
         raise InputError(f"the data are empty{after}; give at least one row that has a weight")
@@ -84,11 +103,9 @@ def from_sums(sums: Sums, ridge: Any) -> Moments:
     sizes, first, second = G.diagonal()[members, None], G[members, :1], G[members, members]
     if sums.kind == "predictions":
         cross = G[members, -1:]
-        sizes, first, second = (
-            sizes + G[-1, -1],
-            first - G[0, -1],
-            second - cross - cross.T + G[-1, -1],
-        )
+        sizes = sizes + G[-1, -1]
+        first = first - G[0, -1]
+        second = second - cross - cross.T + G[-1, -1]
     bias, matrix = Matrix(first, total).reduced(), Matrix(second, total).reduced()
     if sums.kind == "samples":
         centred = matrix - bias * bias.T
@@ -98,7 +115,7 @@ def from_sums(sums: Sums, ridge: Any) -> Moments:
     noise = Noise(sums.level, Matrix(sizes, total), True, rounding(sums, matrix))
     notes = [
         *sums.notes,
-        *[f"Dropped {dropped}."] * bool(sums.dropped),
+        *([f"Dropped {dropped}."] if sums.dropped else []),
         *ridge_notes(ridge, amount),
     ]
     moments = _unbiased(sums.members, matrix, amount, noise, notes)

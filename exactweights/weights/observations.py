@@ -3,10 +3,10 @@
 from typing import Any
 
 from exactweights.errors import InputError, quote
-from exactweights.exact import frames
 from exactweights.exact.numbers import Floats
+from exactweights.exact.rows import frames
 from exactweights.exact.tables import is_collection
-from exactweights.weights.stream import Choice, Stream
+from exactweights.weights.stream import Roles, Stream
 from exactweights.weights.sums import Kind, Sums
 
 _LETTERS = {"residuals": "E", "predictions": "P", "samples": "X"}
@@ -22,11 +22,8 @@ def stream(
     row_weights: Any = None,
     columns: Any = None,
     drop_missing: bool = False,
-    **unknown: Any,
 ) -> Stream:
     """`actual` and `row_weights` are each the name of a column, or a value for each row."""
-    for key in unknown:
-        raise TypeError(f"there is no option {key!r}; see columns, row_weights and drop_missing")
     if columns is not None and not is_collection(columns):
         raise InputError(f'columns is {quote(columns)}; give a list, such as ["tree", "linear"]')
     name = _LETTERS[kind]
@@ -40,9 +37,9 @@ def stream(
             series.append(frames.vector_of(given, role, data, rows, name))
             roles.append(width)
             width += 1
-    table = frames.data_of(name, lambda: iter([series]), rows, frames.index_of(data))
+    table = frames.data_in(name, series, frames.index_of(data))
     chosen = None if columns is None else list(map(str, columns))
-    return Stream.of(table, Choice(kind, roles[0], roles[1], chosen, drop_missing, floats, names))
+    return Stream.of(table, Roles(kind, roles[0], roles[1], chosen, drop_missing, floats, names))
 
 
 def total(kind: Kind, data: Any, actual: Any, names: Any, floats: Floats, **options: Any) -> Sums:

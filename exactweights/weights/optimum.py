@@ -71,6 +71,13 @@ def stiffness(program: Program, members: Sequence[int]) -> Integers:
     return np.asarray(block(program.hessian.ints, members) + (rows.T * penalty(program)) @ rows)
 
 
+def flat_directions(
+    program: Program, members: Sequence[int], most: int | None = None
+) -> list[Vector]:
+    """A basis of those among these members, with no regard to bounds; or its first `most`."""
+    return [list(map(fmpq, v)) for v in null_space(stiffness(program, members), most).values()]
+
+
 def sum_to_one(matrix: Matrix, bounds: Bounds, definite: bool) -> Optimum:
     """Minimise w'Mw over weights that sum to one, within bounds that allow it."""
     ones = np.ones((1, len(matrix)), dtype=object)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from flint import fmpq
 
 from exactweights.errors import InputError
-from exactweights.exact.batches import Data, Request
-from exactweights.exact.columns import side_by_side
 from exactweights.exact.matrix import Vector
 from exactweights.exact.numbers import Floats
+from exactweights.exact.rows.batches import Data, Request
+from exactweights.exact.rows.columns import side_by_side
 from exactweights.exact.tables import locate
 from exactweights.progress import bar
 from exactweights.weights.members import default_names

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Problem:
     """Minimise the risk w'Mw over weights w that sum to one, where M = E[ee'] for errors e.
 
-    Every constructor takes:
+    The constructors take:
 
     - `names`: one for each member. By default, the labels of a data frame, or m1, m2, ...
     - `floats`: "decimal" reads 0.2 as 1/5; "binary" takes the double's own value.
@@ -55,27 +55,18 @@ class Problem:
     def __init__(
         self, M: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> None:
-        self._state("from_second_moment", [M], names, floats, ridge)
-
-    def _state(self, form: str, data: list[Any], *options: Any, **rows: Any) -> "Problem":
-        """Read the data as rationals, or as formulas once one turns up."""
-        *data, names, floats, ridge = (
-            list(x) if isinstance(x, Iterator) else x for x in (*data, *options)
-        )
+        given = _kept(M, names, floats, ridge)
         try:
-            if hasattr(Sums, form):
-                sums = getattr(Sums, form)(*data, names, floats=floats, **rows)
-                stated = moments.from_sums(sums, ridge)
-            else:
-                stated = getattr(moments, form)(*data, names, floats, ridge)
+            stated: Moments | SymbolicMoments = moments.from_second_moment(*given)
         except SymbolicEntryError:
-            if rows:
-                raise
-            from exactweights.weights import symbolic
-
-            stated = getattr(symbolic, form)(*data, names, floats, ridge)
+            stated = _symbolic().from_second_moment(*given)
         object.__setattr__(self, "moments", stated)
-        return self
+
+    @classmethod
+    def _of(cls, stated: "Moments | SymbolicMoments") -> "Problem":
+        problem = object.__new__(cls)
+        object.__setattr__(problem, "moments", stated)
+        return problem
 
     @classmethod
     def from_covariance(
@@ -88,7 +79,11 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From the errors' covariance and bias: M = C + bb'."""
-        return object.__new__(cls)._state("from_covariance", [C, bias], names, floats, ridge)
+        given = _kept(C, bias, names, floats, ridge)
+        try:
+            return cls._of(moments.from_covariance(*given))
+        except SymbolicEntryError:
+            return cls._of(_symbolic().from_covariance(*given))
 
     @classmethod
     def from_correlation(
@@ -102,7 +97,11 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From correlations and standard deviations: C[i, j] = R[i, j] * sd[i] * sd[j]."""
-        return object.__new__(cls)._state("from_correlation", [R, sd, bias], names, floats, ridge)
+        given = _kept(R, sd, bias, names, floats, ridge)
+        try:
+            return cls._of(moments.from_correlation(*given))
+        except SymbolicEntryError:
+            return cls._of(_symbolic().from_correlation(*given))
 
     @classmethod
     def from_residuals(
@@ -115,7 +114,11 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From n rows of errors: M = E'E / n. The bias is the mean of the rows."""
-        return object.__new__(cls)._state("from_residuals", [E], names, floats, ridge, **rows)
+        given = _kept(E, names)
+        try:
+            return cls.from_sums(Sums.from_residuals(*given, floats=floats, **rows), ridge=ridge)
+        except SymbolicEntryError:
+            return cls._of(_symbolic(**rows).from_residuals(*given, floats, ridge))
 
     @classmethod
     def from_predictions(
@@ -129,9 +132,11 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From rows of predictions and the actual value of each; an error is their difference."""
-        return object.__new__(cls)._state(
-            "from_predictions", [P, actual], names, floats, ridge, **rows
-        )
+        given = _kept(P, actual, names)
+        try:
+            return cls.from_sums(Sums.from_predictions(*given, floats=floats, **rows), ridge=ridge)
+        except SymbolicEntryError:
+            return cls._of(_symbolic(**rows).from_predictions(*given, floats, ridge))
 
     @classmethod
     def from_samples(
@@ -144,16 +149,18 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From n rows of returns or measurements: M is their covariance, with divisor n - 1."""
-        return object.__new__(cls)._state("from_samples", [X], names, floats, ridge, **rows)
+        given = _kept(X, names)
+        try:
+            return cls.from_sums(Sums.from_samples(*given, floats=floats, **rows), ridge=ridge)
+        except SymbolicEntryError:
+            return cls._of(_symbolic(**rows).from_samples(*given, floats, ridge))
 
     @classmethod
     def from_sums(cls, sums: Sums, *, ridge: Any = None) -> "Problem":
         """From rows that were summed in parts."""
         if not isinstance(sums, Sums):
             raise InputError(f"sums is {quote(sums)}; add the parts up first, as in sum(parts)")
-        problem = object.__new__(cls)
-        object.__setattr__(problem, "moments", moments.from_sums(sums, ridge))
-        return problem
+        return cls._of(moments.from_sums(sums, ridge))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -293,6 +300,21 @@ def cross_validate(
     stream = observations.stream("predictions", P, actual, names, floats, **rows)
     bounds = stream.members.bounds(nonnegative, lower, upper)
     return cross_validated(stream.folds(folds), ridge, bounds)
+
+
+def _kept(*given: Any) -> list[Any]:
+    """Input is read as rationals, and again if a formula turns up, so no iterator may run out."""
+    return [list(x) if isinstance(x, Iterator) else x for x in given]
+
+
+def _symbolic(**rows: Any) -> Any:
+    """The constructors for formulas. They need SymPy, which is slow to import."""
+    for option, value in rows.items():
+        if value is not None and value is not False:
+            raise InputError(f"{option} needs rational entries, and the data hold symbols or surds")
+    from exactweights.weights import symbolic
+
+    return symbolic
 
 
 def _public(matrix: "Matrix | sympy.ImmutableMatrix") -> "sympy.ImmutableMatrix":

@@ -96,7 +96,7 @@ class Comparison(Mapping[str, Rule], Shown):
 def compare(moments: Moments, bounds: Bounds) -> Comparison:
     names, matrix, size = moments.members.names, moments.matrix, len(moments.members)
     free, simplex = Bounds.none(size), Bounds.nonnegative(size)
-    best = sum_to_one(matrix, free, moments.definite)
+    best = moments.optimum(free)
 
     def rule(weights: Vector, notes: list[str]) -> Rule:
         risk = matrix.quadratic(weights)
@@ -114,20 +114,20 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
     assumed = (
         ["Only M was given, so the bias is assumed to be zero."] if moments.bias is None else []
     )
-    biased = moments.bias is not None and moments.bias.ints.any()
     weights, riskless = _inverse_variance(moments)
     rules = {
         "equal": rule([fmpq(1, size)] * size, []),
         "best_single": rule(*_best_single(moments)),
         "inverse_variance": rule(weights, assumed + riskless),
         "variance_only": solved(
-            sum_to_one(moments.covariance, free, moments.definite) if biased else best, assumed
+            sum_to_one(moments.covariance, free, moments.definite) if moments.biased else best,
+            assumed,
         ),
-        "nonnegative": solved(sum_to_one(matrix, simplex, moments.definite), []),
+        "nonnegative": solved(moments.optimum(simplex), []),
         "optimal": solved(best, []),
     }
     if bounds and bounds != simplex:
-        rules["bounded"] = solved(sum_to_one(matrix, bounds, moments.definite), [])
+        rules["bounded"] = solved(moments.optimum(bounds), [])
 
     subjects: dict[str, list[str]] = {}
     for name, outcome in rules.items():

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exactweights.errors import InputError, listing
-from exactweights.exact import frames
 from exactweights.exact.display import sympy_column, sympy_number
-from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import Vector, dot
+from exactweights.exact.rows import frames
 from exactweights.exact.sheet import Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.certificate import certify
@@ -18,7 +17,7 @@ from exactweights.weights.contributions import Contributions
 from exactweights.weights.floating import approximate
 from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
-from exactweights.weights.optimum import Optimum, stiffness, sum_to_one
+from exactweights.weights.optimum import Optimum, flat_directions
 from exactweights.weights.prediction import combined
 from exactweights.weights.targets import unit
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def solve(moments: Moments, bounds: Bounds) -> "Solution":
-    return Solution(moments, sum_to_one(moments.matrix, bounds, moments.definite))
+    return Solution(moments, moments.optimum(bounds))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,12 +78,12 @@ class Solution(Shown):
     @property
     def variance(self) -> "sympy.Rational | None":
         """w'Cw. None if only M was given."""
-        return sympy_number(self._split["variance"]) if self._split else None
+        return sympy_number(self._parts["variance"]) if self._parts else None
 
     @property
     def squared_bias(self) -> "sympy.Rational | None":
         """(w'b)**2. None if only M was given."""
-        return sympy_number(self._split["squared_bias"]) if self._split else None
+        return sympy_number(self._parts["squared bias"]) if self._parts else None
 
     @property
     def multiplier(self) -> "sympy.Rational":
@@ -152,10 +151,8 @@ class Solution(Shown):
 
     def predict(self, P: Any) -> "sympy.ImmutableMatrix":
         """The ensemble's prediction for each row of P. A frame's columns are matched by name."""
-        series, members = frames.columns_of(P, "P"), self.moments.members
-        data = frames.data_of(
-            "P", lambda: iter([series]), len(series[0].values), frames.index_of(P)
-        )
+        data = frames.data_in("P", frames.columns_of(P, "P"), frames.index_of(P))
+        members = self.moments.members
         known = members.labels or self.names
         names = known if set(known) <= set(data.head.columns or ()) else self.names
         rows = combined(data, names, self.optimum.point, members.floats, by_position=True)
@@ -168,7 +165,8 @@ class Solution(Shown):
             "names": list(self.names),
             "weights": list(map(str, optimum.point)),
             "risk": str(optimum.value),
-            **{key: str(self._split[key]) if self._split else None for key in _PARTS},
+            "variance": str(self._parts["variance"]) if self._parts else None,
+            "squared_bias": str(self._parts["squared bias"]) if self._parts else None,
             **{key: str(value) for key, value in self._aim.items()},
             "unique": self.unique,
             "flat_directions": self._flats and [list(map(str, v)) for v in self._flats],
@@ -183,22 +181,15 @@ class Solution(Shown):
         }
 
     @cached_property
-    def _split(self) -> dict[str, fmpq]:
-        if self.moments.bias is None:
-            return {}
-        squared_bias = dot(self.moments.bias.entries(), self.optimum.point) ** 2
-        return dict(zip(_PARTS, (self.optimum.value - squared_bias, squared_bias), strict=True))
+    def _parts(self) -> dict[str, fmpq]:
+        return self.moments.parts_of(self.optimum.value, self.optimum.point)
 
     @cached_property
     def _flats(self) -> list[Vector] | None:
         program = self.optimum.program
         if program.bounds or self.unique:
             return None if program.bounds else []
-        return self._null_space(most=None)
-
-    def _null_space(self, most: int | None) -> list[Vector]:
-        basis = null_space(stiffness(self.optimum.program, range(len(self.names))), most)
-        return [list(map(fmpq, vector)) for vector in basis.values()]
+        return flat_directions(program, range(len(self.names)))
 
     def sheet(self) -> Sheet:
         optimum, bounds = self.optimum, self.optimum.program.bounds
@@ -213,15 +204,19 @@ class Solution(Shown):
         verdict = "The optimum is unique."
         if optimum.other is not None:
             verdict = "The optimum is not unique: these weights have the least norm."
-            flats = None if bounds else self._null_space(most=MOST_FLATS + 1)
+            flats = (
+                None
+                if bounds
+                else flat_directions(optimum.program, range(len(held)), MOST_FLATS + 1)
+            )
             if flats and len(flats) <= MOST_FLATS:
                 members |= {f"flat direction {k + 1}": v for k, v in enumerate(flats)}
                 verdict += " Adding any multiple of a flat direction gives another."
             else:
                 members["second optimum"] = optimum.other
-                verdict += " The JSON output lists the flat directions." * bool(flats)
+                verdict += " The JSON output lists the flat directions." if flats else ""
         totals = {"risk": optimum.value}
-        totals |= {key.replace("_", " "): value for key, value in (self._split | self._aim).items()}
+        totals |= {key.replace("_", " "): value for key, value in (self._parts | self._aim).items()}
         totals["sum-to-one multiplier"] = 2 * optimum.prices[0]
         return Sheet(
             [members, {"": list(totals), "value": list(totals.values())}], [verdict, *self.notes]
@@ -229,7 +224,6 @@ class Solution(Shown):
 
 
 MOST_FLATS = 3  # that are printed
-_PARTS = ("variance", "squared_bias")
 
 
 def fragility_notes(names: tuple[str, ...]) -> list[str]:

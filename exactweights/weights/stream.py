@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from exactweights.errors import InputError, listing, quote
-from exactweights.exact import indexes
-from exactweights.exact.batches import Batch, Data, Request
-from exactweights.exact.grain import grain
 from exactweights.exact.numbers import Floats
+from exactweights.exact.rows import indexes
+from exactweights.exact.rows.batches import Batch, Data, Request
+from exactweights.exact.rows.grain import grain
 from exactweights.exact.tables import Table, locate
 from exactweights.progress import bar
 from exactweights.weights.members import Members, default_names
@@ -21,7 +21,7 @@ MOST_FOLDS = 1000
 
 
 @dataclass(frozen=True)
-class Choice:
+class Roles:
     """Which columns play which part. An integer is a place among the columns of numbers."""
 
     kind: Kind
@@ -44,19 +44,19 @@ class Stream:
     notes: tuple[str, ...]
 
     @staticmethod
-    def of(data: Data, choice: Choice) -> "Stream":
+    def of(data: Data, roles: Roles) -> "Stream":
         head = data.head
         labels = head.columns or default_names(head.cells.shape[1])
         others = [
             j if isinstance(j, int) else locate([j], labels, NUMERIC)[0]
-            for j in (choice.actual, choice.row_weights)
+            for j in (roles.actual, roles.row_weights)
             if j is not None
         ]
         chosen, notes = [j for j in range(len(labels)) if j not in others], list(data.notes)
-        if choice.columns is None:
-            notes += _index_notes(head, chosen if choice.names is None else [], choice.in_file)
+        if roles.columns is None:
+            notes += _index_notes(head, chosen if roles.names is None else [], roles.in_file)
         else:
-            chosen = locate(choice.columns, labels, NUMERIC)
+            chosen = locate(roles.columns, labels, NUMERIC)
         for k, j in enumerate(others):
             if j in chosen + others[:k]:
                 raise InputError(
@@ -65,19 +65,19 @@ class Stream:
                 )
         if not chosen:
             raise InputError(f"{head.name} is empty of members; give at least one more column")
-        named = bool(head.columns or choice.columns)
+        named = bool(head.columns or roles.columns)
         picked = replace(
             head.take(columns=chosen), columns=tuple(labels[j] for j in chosen) if named else None
         )
-        members = Members.of(picked, choice.names, choice.floats)
-        if choice.in_file:
+        members = Members.of(picked, roles.names, roles.floats)
+        if roles.in_file:
             parts = [f"members {listing([quote(labels[j]) for j in chosen])}"]
-            roles = ["actual"] * (choice.actual is not None) + ["row weights"]
-            parts += [f"{role} {quote(labels[j])}" for role, j in zip(roles, others, strict=False)]
+            titles = ["row weights"] if roles.actual is None else ["actual", "row weights"]
+            parts += [f"{role} {quote(labels[j])}" for role, j in zip(titles, others, strict=False)]
             notes.append(f"Columns used: {'; '.join(parts)}.")
-        request = Request([*chosen, *others], choice.floats, choice.drop_missing)
+        request = Request([*chosen, *others], roles.floats, roles.drop_missing)
         return Stream(
-            choice.kind, members, data, request, choice.row_weights is not None, tuple(notes)
+            roles.kind, members, data, request, roles.row_weights is not None, tuple(notes)
         )
 
     def _batches(self, doing: str) -> Iterator[Batch]:

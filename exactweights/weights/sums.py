@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from exactweights.errors import InputError, listing
-from exactweights.exact.columns import Column, side_by_side
-from exactweights.exact.gram import gram
 from exactweights.exact.matrix import Matrix
 from exactweights.exact.numbers import Floats
+from exactweights.exact.rows.columns import Column, side_by_side
+from exactweights.exact.rows.gram import gram
 from exactweights.weights.members import Members
 
 Kind = Literal["residuals", "predictions", "samples"]
@@ -36,7 +36,7 @@ class Sums:
     rows: int  # of a weight above zero
     dropped: int = 0
     level: float = 0.0  # of rounding noise
-    grain: tuple[float, ...] = ()  # of each member, as `exact.grain` estimates it
+    grain: tuple[float, ...] = ()  # of each member, as `exact.rows.grain` estimates it
     notes: tuple[str, ...] = ()
     few: Matrix | None = None
 

@@ -12,7 +12,7 @@ from exactweights.errors import InputError, listing, quote
 from exactweights.exact.display import sympy_number
 from exactweights.exact.formulas import Ring, read_formula
 from exactweights.exact.numbers import Floats
-from exactweights.exact.tables import Table, as_square, as_table
+from exactweights.exact.tables import Table, as_column, as_square, as_table
 from exactweights.weights import checks
 from exactweights.weights.members import Members
 from exactweights.weights.moments import ridge_notes
@@ -73,14 +73,16 @@ def from_residuals(data: Any, names: Any, floats: Floats, ridge: Any) -> Symboli
 def from_predictions(
     data: Any, actual: Any, names: Any, floats: Floats, ridge: Any
 ) -> SymbolicMoments:
-    table, outcomes = checks.paired(data, actual)
+    table, outcomes = as_table(data, "P"), as_column(actual, "actual")
     members = _members(table, names, floats)
     errors = _read(table, floats) - _read(outcomes, floats) * Matrix.ones(1, len(members))
     return _from_errors(members, errors, ridge)
 
 
 def from_samples(data: Any, names: Any, floats: Floats, ridge: Any) -> SymbolicMoments:
-    table = checks.samples(data)
+    table = as_table(data, "X")
+    if len(table.cells) < 2:
+        raise InputError("there is one row, but a sample covariance needs two or more")
     plain, count = from_residuals(table, names, floats, None), len(table.cells)
     covariance = plain.covariance * count / (count - 1)
     return _with_bias(_moments(plain.members, covariance, ridge, list(plain.conditions)), None)

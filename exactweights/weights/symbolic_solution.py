@@ -12,13 +12,13 @@ from exactweights.errors import InputError, quote
 from exactweights.exact.display import latex_formula, sympy_number
 from exactweights.exact.formulas import Ring, read_formula
 from exactweights.exact.numbers import Floats
-from exactweights.exact.sheet import Formula, Sheet
+from exactweights.exact.sheet import Formula, Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.symbolic import SymbolicMoments
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SymbolicSolution:
+class SymbolicSolution(Shown):
     """Formulas for the optimum. For real values that meet all `conditions`, it is the only one.
 
     The conditions say that the matrix given is positive semidefinite, and that no denominator is
@@ -101,13 +101,7 @@ class SymbolicSolution:
                 )
         return number
 
-    def __repr__(self) -> str:
-        return self._sheet().text()
-
-    def _repr_latex_(self) -> str:
-        return self._sheet().latex()
-
-    def _sheet(self) -> Sheet:
+    def sheet(self) -> Sheet:
         parts = {"risk": self.risk}
         if self.squared_bias not in (None, 0):
             parts |= {"variance": self.variance, "squared bias": self.squared_bias}
@@ -156,7 +150,7 @@ def solve_symbolically(moments: SymbolicMoments, bounds: Bounds) -> SymbolicSolu
     _check(ring, M, weights, risk)
 
     cases = [*_at_bounds(M, bounds, weights), (weights, risk, False)]
-    columns = [(*w, r, *_split(w, r, moments.bias)) for w, r, _ in cases]
+    columns = [(*w, r, *_variance_and_bias(w, r, moments.bias)) for w, r, _ in cases]
     tests = [test for _, _, test in cases]
     results = [
         None if pieces[0] is None else _piecewise(list(zip(pieces, tests, strict=True)))
@@ -208,7 +202,7 @@ def _at_bounds(
     return cases
 
 
-def _split(w: Matrix, risk: sympy.Expr, bias: Matrix | None) -> tuple[Any, Any]:
+def _variance_and_bias(w: Matrix, risk: sympy.Expr, bias: Matrix | None) -> tuple[Any, Any]:
     if bias is None:
         return None, None
     if not any(bias):

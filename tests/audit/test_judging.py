@@ -193,6 +193,11 @@ def test_assert_optimal_explains(M, w, terms, named):
         testing.assert_optimal(M, w, **terms)
 
 
+def test_a_flag_is_true_or_false():
+    with pytest.raises(InputError, match="use true or false"):
+        audit.cases(nonnegative="false")
+
+
 def test_a_matrix_that_rounding_spoils_is_refused():
     with pytest.raises(InputError, match="indefinite"):
         audit.Case.of("M", [["1/100", "7/100"], ["7/100", "49/100"]])

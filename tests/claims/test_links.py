@@ -240,3 +240,10 @@ def test_no_text_causes_a_crash(pieces, language):
 )
 def test_the_work_is_bounded(text):
     assert verdicts(text, "latex") == "unchecked"
+
+
+def test_a_report_is_a_finite_list_of_findings():
+    report = check_text("$1 + 1 = 2$ and $2 + 2 = 5$")
+    assert [finding.verdict for finding in report] == ["exact", "wrong"]
+    with pytest.raises(KeyError):
+        report["Wrong"]

@@ -44,8 +44,8 @@ def test_decimals_are_exact(run, name, form):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("p.toml", "covarience = [[1]]", "did you mean 'covariance'?"),
-        ("p.toml", "covariance = [[1]]\nzzz = 1", "unknown key 'zzz'; the keys are"),
+        ("p.toml", "covarience = [[1]]", "did you mean covariance?"),
+        ("p.toml", "covariance = [[1]]\nzzz = 1", "unknown key 'zzz'; use one of"),
         ("p.toml", "covariance = [[1]]\nresiduals = [[1]]", "both covariance and residuals"),
         ("p.toml", "names = []", "no matrix is given"),
         ("p.toml", "correlation = [[1]]", "sd"),

@@ -142,7 +142,7 @@ def test_means_that_are_unclear(run, means):
 
 
 def test_the_certificate_is_tied_to_its_target(run):
-    options = "--means 1,2 --target 1.5"
+    options = "--means 2/2,200% --target 1.5"
     assert (
         run(f"frontier m.csv {options} --certificate c.json", {"m.csv": "1,0\n0,4"}).exit_code == 0
     )

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactweights as ew
-from exactweights.exact import frames
+from exactweights.exact.rows import frames
 from tests import oracle
 from tests.cases import fractions
 
@@ -115,6 +116,13 @@ def test_parts_merge_to_the_same_bits_in_any_order(cuts, source):
     total = pickle.loads(pickle.dumps(sum(parts)))
     assert total == ew.Sums.from_predictions(P, Y) != ew.Sums.from_predictions(P[1:], Y[1:])
     assert entries(ew.Problem.from_sums(total)) == list(second_moments().flat)
+
+
+def test_options_for_rows_and_symbols():
+    rows = [[sympy.Symbol("x"), 1], [2, 3]]
+    assert ew.Problem.from_residuals(rows, drop_missing=False).matrix[1, 1] == 5
+    with pytest.raises(ew.InputError, match="row_weights needs rational entries"):
+        ew.Problem.from_residuals(rows, row_weights=[1, 2])
 
 
 def test_unlike_parts_do_not_add():

@@ -36,6 +36,8 @@ class Document:
         return {"blocks": [{"kind": type(b).__name__.lower(), **asdict(b)} for b in self.blocks]}
 
     def content(self, style: str) -> bytes:
+        if style not in SUFFIXES:
+            raise InputError(f"there is no format {quote(style)}; use markdown, latex or pdf")
         if style == "pdf":
             return self.pdf()
         return (self.latex() if style == "latex" else self.markdown()).encode()

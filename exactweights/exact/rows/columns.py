@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactweights.exact.doubles import Reals, Wholes, digits_and_places
+from exactweights.exact.doubles import Reals, Wholes, aligned, noise_of
 from exactweights.exact.matrix import Integers, Matrix
-from exactweights.exact.numbers import DOUBLE_NOISE, FLOAT32_NOISE, Floats
+from exactweights.exact.numbers import Floats, looks_rounded, noise
 from exactweights.exact.tables import AT_ONCE_FROM, read_cells
 
 BITS = 20
@@ -110,9 +110,9 @@ def read_column(cells: NDArray[Any], floats: Floats, place: Callable[[int], str]
 
 def _binary(cells: NDArray[Any]) -> Column:
     """Peel off the top bits until none are left. Gaps between the exponents cost nothing."""
-    single, rest = cells.dtype == np.float32, cells.astype(float)
-    # A float looks rounded if it uses the last sixth of its bits.
-    rounded = (rest.view(np.int64) & (2**33 - 1 if single else 2**9 - 1)).any()
+    bits, rest = _bits(cells), cells.astype(float)
+    last_bits = 2 ** (54 - looks_rounded(bits)[0]) - 1
+    level = noise(bits) if (rest.view(np.int64) & last_bits).any() else 0.0
     parts, exponents = [], []
     while peak := max(rest.max(), -rest.min()):
         exponent = math.frexp(peak)[1] - BITS
@@ -121,7 +121,6 @@ def _binary(cells: NDArray[Any]) -> Column:
         rest -= _scaled(parts[-1], exponent)
     lowest = min([0, *exponents])
     slices = Slices(np.array(parts or [rest]), [e - lowest for e in exponents] or [0])
-    level = (FLOAT32_NOISE if single else DOUBLE_NOISE) * bool(rounded)
     return Column(slices, 2**-lowest, level)
 
 
@@ -131,16 +130,18 @@ def _scaled(values: Reals, exponent: int) -> Reals:
 
 def _decimal(cells: NDArray[Any]) -> Column | None:
     """None if the exponents range too widely."""
-    single = cells.dtype == np.float32
     # The shortest decimal of a float32 is also the shortest of the double nearest to it.
-    digits, places = digits_and_places((cells.astype(str) if single else cells).astype(float), 10)
-    most = int(places.max(where=digits != 0, initial=0))
-    shifts = np.where(digits != 0, most - places, 0)
+    doubles = cells if cells.dtype == np.float64 else cells.astype(str).astype(float)
+    digits, shifts, places = aligned(doubles, 10)
     if shifts.max() > MOST_SHIFT:
         return None
-    rounded = np.abs(digits).max() >= (10**5 if single else 10**14)
-    level = (FLOAT32_NOISE if single else DOUBLE_NOISE) * bool(rounded)
-    return Column(_times_powers_of_ten(digits, shifts), 10**most, level)
+    return Column(
+        _times_powers_of_ten(digits, shifts), 10**places, noise_of(digits, 10, _bits(cells))
+    )
+
+
+def _bits(cells: NDArray[Any]) -> int:
+    return int(np.finfo(cells.dtype).nmant) + 1
 
 
 def _times_powers_of_ten(digits: Wholes, shifts: Wholes) -> Slices:

@@ -12,9 +12,9 @@ from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from exactweights.errors import InputError, listing, quote
-from exactweights.exact.batches import Batch, Data, Request, is_missing, read_batch
-from exactweights.exact.indexes import refuse_summary
 from exactweights.exact.numbers import looks_numeric
+from exactweights.exact.rows.batches import Batch, Data, Request, is_missing, read_batch
+from exactweights.exact.rows.indexes import refuse_summary
 from exactweights.exact.tables import Table, as_column, as_table, grid, is_frame
 
 HEAD = 50  # rows that show what a column holds
@@ -141,6 +141,11 @@ def _is_text(cell: Any) -> bool:
 
 def aside_notes(titles: Sequence[str]) -> list[str]:
     return [f"Columns set aside as labels or text: {listing(list(titles))}."] if titles else []
+
+
+def data_in(name: str, series: Sequence[Series], index: Any = None) -> Data:
+    """From whole columns."""
+    return data_of(name, lambda: iter([series]), len(series[0].values), index)
 
 
 def data_of(

@@ -6,9 +6,9 @@ from functools import reduce
 
 import numpy as np
 
-from exactweights.exact.columns import BITS, Column, Slices, side_by_side
 from exactweights.exact.doubles import Reals, Wholes
 from exactweights.exact.matrix import Integers, Matrix, from_flint, to_flint
+from exactweights.exact.rows.columns import BITS, Column, Slices, side_by_side
 
 ROWS = 2 ** (53 - 2 * BITS)  # so many products of slices add up to an integer that a double holds
 MOST_ROWS = ROWS * 2**9  # and so many to one that an int64 holds

@@ -6,8 +6,15 @@ from typing import Any
 
 from flint import fmpq
 
-from exactweights.exact.evaluate import MAX_BITS, Array, IrrationalError, Rationals, Scalar, require
-from exactweights.exact.grammar import Tree
+from exactweights.exact.notation.evaluate import (
+    MAX_BITS,
+    Array,
+    IrrationalError,
+    Rationals,
+    Scalar,
+    require,
+)
+from exactweights.exact.notation.grammar import Tree
 
 PRECISION = 400  # bits
 CONSTANTS = ("pi", "e")

@@ -9,8 +9,8 @@ from typing import Any
 
 from flint import fmpq
 
-from exactweights.exact.grammar import Node, Number, Tree, is_op, walk
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.grammar import Node, Number, Tree, is_op, walk
+from exactweights.exact.notation.macros import UnreadableError
 
 MAX_BITS = 100_000  # in any value on the way
 MAX_FACTORIAL = 5_000
@@ -100,7 +100,7 @@ class Rationals:
             if self.reading == "points" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", tree.text):
                 return self.lift(tree.value * 1000)
             return self.lift(self.values.get(tree.text, tree.value) if tree.unit else tree.value)
-        return getattr(self, _METHODS.get(tree.op, f"_{tree.op}"))(*tree.args)
+        return getattr(self, f"_on_{_BRACKETS.get(tree.op, tree.op)}")(*tree.args)
 
     def scalar(self, tree: Tree) -> Scalar:
         value = self(tree)
@@ -120,34 +120,34 @@ class Rationals:
         require(value is not None and value.q == 1 and value >= 0, "a count is not a whole number")
         return int(value.p)  # type: ignore[union-attr]
 
-    def _name(self, name: str) -> Scalar:
+    def _on_name(self, name: str) -> Scalar:
         return self.variable(name)
 
-    def _round_brackets(self, tree: Tree) -> Scalar | Array:
+    def _on_round_brackets(self, tree: Tree) -> Scalar | Array:
         return self(tree)
 
-    def _square_brackets(self, tree: Tree) -> Scalar | Array:
-        return self._floor(tree) if self.reading == "floor" else self(tree)
+    def _on_square_brackets(self, tree: Tree) -> Scalar | Array:
+        return self._on_floor(tree) if self.reading == "floor" else self(tree)
 
-    def _floor(self, tree: Tree) -> Scalar:
+    def _on_floor(self, tree: Tree) -> Scalar:
         return self.function("floor", self.scalar(tree))
 
-    def _ceil(self, tree: Tree) -> Scalar:
+    def _on_ceil(self, tree: Tree) -> Scalar:
         return self.function("ceil", self.scalar(tree))
 
-    def _negate(self, tree: Tree) -> Scalar | Array:
+    def _on_negate(self, tree: Tree) -> Scalar | Array:
         return self._times(self.lift(fmpq(-1)), self(tree))
 
-    def _percent(self, tree: Tree) -> Scalar:
+    def _on_percent(self, tree: Tree) -> Scalar:
         return self.scalar(tree) * self.lift(fmpq(1, 1 if self.reading == "percent" else 100))
 
-    def _degree(self, tree: Tree) -> Scalar:
+    def _on_degree(self, tree: Tree) -> Scalar:
         return self._radians(self.scalar(tree)) if self.reading == "radians" else self.scalar(tree)
 
     def _radians(self, degrees: Scalar) -> Scalar:
         return degrees * self.variable("pi") * self.lift(fmpq(1, 180))
 
-    def _sum(self, *trees: Tree) -> Scalar | Array:
+    def _on_sum(self, *trees: Tree) -> Scalar | Array:
         return reduce(self._plus, map(self, trees))
 
     def _plus(self, a: Scalar | Array, b: Scalar | Array) -> Scalar | Array:
@@ -159,26 +159,26 @@ class Rationals:
             [list(map(self._plus, *rows)) for rows in zip(a.rows, b.rows, strict=True)], a.is_tuple
         )
 
-    def _juxtapose(self, *trees: Tree) -> Scalar | Array:
+    def _on_juxtapose(self, *trees: Tree) -> Scalar | Array:
         return reduce(self._times, map(self, trees))
 
-    def _mixed(self, whole: Tree, part: Tree) -> Scalar:
+    def _on_mixed(self, whole: Tree, part: Tree) -> Scalar:
         a, b = self.scalar(whole), self.scalar(part)
         return a * b if self.reading == "mixed" else a + b
 
-    def _term(self, first: Tree, *rest: Any) -> Scalar | Array:
+    def _on_term(self, first: Tree, *rest: Any) -> Scalar | Array:
         value = self(first)
         for sign, tree in zip(rest[::2], rest[1::2], strict=True):
             if sign != "/":
                 value = self._times(value, self(tree), sign)
             elif is_op(tree, "juxtapose") and self.reading != "slash":  # 1/2(3) is (1/2)(3)
                 value = self._times(value, self.reciprocal(self.scalar(tree.args[0])))
-                value = self._times(value, self._juxtapose(*tree.args[1:]))
+                value = self._times(value, self._on_juxtapose(*tree.args[1:]))
             else:
                 value = self._times(value, self.reciprocal(self.scalar(tree)))
         return value
 
-    def _fraction(self, top: Tree, bottom: Tree) -> Scalar | Array:
+    def _on_fraction(self, top: Tree, bottom: Tree) -> Scalar | Array:
         return self._times(self(top), self.reciprocal(self.scalar(bottom)))
 
     def _times(self, a: Scalar | Array, b: Scalar | Array, sign: str = "") -> Scalar | Array:
@@ -207,7 +207,7 @@ class Rationals:
         require(power or base != 0, "it holds zero to the power zero")
         return self.whole_power(base if power >= 0 else self.reciprocal(base), abs(power))
 
-    def _raised(self, base: Tree, exponent: Tree) -> Scalar | Array:
+    def _on_power(self, base: Tree, exponent: Tree) -> Scalar | Array:
         value, power = self(base), self._rational(exponent)
         whole = int(power.p) if power is not None and power.q == 1 else None
         if not isinstance(value, Array):
@@ -221,53 +221,56 @@ class Rationals:
             "this matrix power is not understood",
         )
         assert whole
-        return reduce(self._times, [value if whole > 0 else self._eliminate(value)[1]] * abs(whole))
+        return reduce(
+            self._times,
+            [value if whole > 0 else self._determinant_and_inverse(value)[1]] * abs(whole),
+        )
 
-    def _root(self, tree: Tree, index: Tree) -> Scalar:
+    def _on_root(self, tree: Tree, index: Tree) -> Scalar:
         return self.real_power(
             self.scalar(tree), self.reciprocal(self.lift(fmpq(self._count(index))))
         )
 
-    def _factorial(self, tree: Tree) -> Scalar:
+    def _on_factorial(self, tree: Tree) -> Scalar:
         count = self._count(tree)
         require(count <= MAX_FACTORIAL, "its value is too large to work out")
         return self.lift(fmpq(math.factorial(count)))
 
-    def _binomial(self, top: Tree, bottom: Tree) -> Scalar:
+    def _on_binomial(self, top: Tree, bottom: Tree) -> Scalar:
         n, k = self._count(top), self._count(bottom)
         require(min(k, n - k) * n.bit_length() <= MAX_BITS, "its value is too large to work out")
         return self.lift(fmpq(math.comb(n, k)))
 
-    def _tuple(self, *trees: Tree) -> Array:
+    def _on_tuple(self, *trees: Tree) -> Array:
         return Array([list(map(self.scalar, trees))], is_tuple=True)
 
-    def _matrix(self, *rows: Node) -> Scalar | Array:
+    def _on_matrix(self, *rows: Node) -> Scalar | Array:
         if self.reading == "binomial" and [len(row.args) for row in rows] == [1, 1]:
-            return self._binomial(*(row.args[0] for row in rows))
+            return self._on_binomial(*(row.args[0] for row in rows))
         require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
         return Array([list(map(self.scalar, row.args)) for row in rows])
 
-    def _transpose(self, tree: Tree) -> Array:
+    def _on_transpose(self, tree: Tree) -> Array:
         value = self(tree)
         require(isinstance(value, Array), "it transposes something that is not written out")
         return value.transposed()
 
-    def _abs(self, tree: Tree) -> Scalar:
+    def _on_abs(self, tree: Tree) -> Scalar:
         value = self(tree)
         if not isinstance(value, Array):
             return self.function("abs", value)
-        return self._norm(tree) if 1 in value.shape else self._determinant(value)
+        return self._on_norm(tree) if 1 in value.shape else self._determinant(value)
 
-    def _norm(self, tree: Tree) -> Scalar:
+    def _on_norm(self, tree: Tree) -> Scalar:
         value = self(tree)
         require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
         return self.real_power(self._dot(value.entries(), value.entries()), self.lift(fmpq(1, 2)))
 
     def _determinant(self, value: Scalar | Array) -> Scalar:
         require(isinstance(value, Array) and len(set(value.shape)) == 1, "a matrix is not square")
-        return self._eliminate(value, invert=False)[0]
+        return self._determinant_and_inverse(value, invert=False)[0]
 
-    def _eliminate(self, A: Array, invert: bool = True) -> tuple[Scalar, Array]:
+    def _determinant_and_inverse(self, A: Array, invert: bool = True) -> tuple[Scalar, Array]:
         """The determinant and the inverse, by Faddeev and LeVerrier: no pivot has to be chosen."""
         n, zero = A.shape[0], self.lift(fmpq(0))
         B, c = A.map(lambda _: zero), self.lift(fmpq(1))
@@ -283,7 +286,7 @@ class Rationals:
             c = reduce(self._plus, (product.rows[i][i] for i in range(n))) * self.lift(fmpq(-1, k))
         return c if n % 2 == 0 else -c, B.map(lambda x: -x * self.reciprocal(c)) if invert else B
 
-    def _call(self, name: str, tree: Tree, base: Tree | None) -> Scalar:
+    def _on_call(self, name: str, tree: Tree, base: Tree | None) -> Scalar:
         if name == "det":
             return self._determinant(self(tree))
         if name == "tr":
@@ -303,10 +306,11 @@ class Rationals:
             )
         if name.startswith("arc") and self.reading == "degrees":
             return self.function(name, value) * self.reciprocal(self._radians(self.lift(fmpq(1))))
-        if name == "log" and (base or self.reading in ("base 2", "base 10")):
-            below = self.scalar(base) if base else self.lift(fmpq(int(self.reading[5:])))
+        if name == "log" and (base or self.reading in _BASES):
+            below = self.scalar(base) if base else self.lift(fmpq(_BASES[self.reading]))
             return self.function("ln", value) * self.reciprocal(self.function("ln", below))
         return self.function("ln" if name == "log" else name, value)
 
 
-_METHODS = {"(": "_round_brackets", "[": "_square_brackets", "power": "_raised"}
+_BRACKETS = {"(": "round_brackets", "[": "square_brackets"}
+_BASES = {"base 2": 2, "base 10": 10}

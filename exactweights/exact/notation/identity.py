@@ -7,10 +7,10 @@ from flint import fmpq
 
 from exactweights.errors import InputError
 from exactweights.exact.display import sympy_number
-from exactweights.exact.evaluate import MAX_BITS, Array, Rationals, Scalar
 from exactweights.exact.formulas import Polynomial, Ring, is_supported
-from exactweights.exact.grammar import Tree
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.evaluate import MAX_BITS, Array, Rationals, Scalar
+from exactweights.exact.notation.grammar import Tree
+from exactweights.exact.notation.macros import UnreadableError
 
 MAX_POWER = 40
 MAX_PRODUCT = 50_000

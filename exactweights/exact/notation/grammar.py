@@ -10,9 +10,9 @@ import lark
 from flint import fmpq
 
 from exactweights.errors import InputError
-from exactweights.exact.macros import UnreadableError
+from exactweights.exact.notation.macros import UnreadableError
+from exactweights.exact.notation.tokens import Token
 from exactweights.exact.numbers import to_rational
-from exactweights.exact.tokens import Token
 
 MAX_TOKENS = 10_000
 MAX_DEPTH = 120  # of the tree
@@ -97,7 +97,7 @@ def literal(value: fmpq) -> Number:
 def parse(tokens: Sequence[Token]) -> Tree:
     r"""The tree of one expression, or `UnreadableError`.
 
-    >>> from exactweights.exact.tokens import tokenise
+    >>> from exactweights.exact.notation.tokens import tokenise
     >>> tree = parse(tokenise(r"\frac12 w(1-w)", 0, 14, {}))
     >>> tree.op, [part.op for part in tree.args]
     ('juxtapose', ['fraction', 'name', '('])

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.columns import Column, read_column
 from exactweights.exact.numbers import Floats
+from exactweights.exact.rows.columns import Column, read_column
 from exactweights.exact.tables import Table
 
 # Marks of a missing value, in any letter case.

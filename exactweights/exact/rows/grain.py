@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactweights.exact.numbers import FULL_DIGITS
+
 SAMPLE = 50
 FEWEST = 5  # numbers that can show a pattern
 
@@ -31,9 +33,9 @@ def grain(cells: NDArray[Any]) -> float:
     places = _usual([len(x.as_tuple().digits) - x.adjusted() - 1 for x in spelled])
     if places <= 0:
         return 0.0
-    units = np.array([10.0 ** max(-places, x.adjusted() + 1 - digits) for x in spelled]) * (
-        digits < 15
-    )
+    units = np.zeros(len(values))
+    if digits < FULL_DIGITS:
+        units += [10.0 ** max(-places, x.adjusted() + 1 - digits) for x in spelled]
     singles = np.array(values, dtype=np.float32)
     if digits > 6 and values in (singles.tolist(), singles.astype(str).astype(float).tolist()):
         units = np.maximum(units, 4 * np.spacing(np.abs(singles)))  # it was computed so, too

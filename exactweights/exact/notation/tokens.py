@@ -6,14 +6,21 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
-from exactweights.exact.macros import Macro, Piece, UnreadableError, argument, expand, pieces
+from exactweights.exact.notation.macros import (
+    Macro,
+    Piece,
+    UnreadableError,
+    argument,
+    expand,
+    pieces,
+)
 
 MAX_DEPTH = 100  # of braces; this keeps the reading of nested arguments linear
 OPERATORS = ("ADD", "MUL", "POWER")  # the kinds of token that need something after them
 
 
 class Token(NamedTuple):
-    kind: str  # a terminal of the grammar, or REL, STOP, GAP, TAB, ROW, TEXT, MOD or UNKNOWN
+    kind: str  # a terminal of the grammar, or REL, BAR, STOP, GAP, TAB, ROW, TEXT, MOD or UNKNOWN
     text: str
     start: int
     end: int
@@ -144,7 +151,7 @@ class _Reader:
         return self._last()[0] == "NUMBER" and (after.isdigit() or (mark, after) == (".", "("))
 
     def _number(self, piece: str) -> None:
-        """Repeating digits follow a _, and an ellipsis after the digits becomes one more dot."""
+        """Repeating digits follow a _, and an ellipsis after the digits becomes …."""
         if self._next() == "." and self.stack[-2:][0][0] == r"\overline":
             piece += self.stack.pop()[0]
         if "." in piece and self._next() in (r"\overline", r"\bar"):

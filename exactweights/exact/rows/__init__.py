@@ -1,0 +1,1 @@
+"""Long tables of numbers, read in batches and summed exactly."""
