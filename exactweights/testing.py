@@ -38,7 +38,7 @@ def assert_optimal(
     truth = Truth.of(case, Terms.of(nonnegative, lower, upper, rtol))
     result = judge(truth, Answer.of(w, case.size))
     if result.verdict != "correct":
-        raise AssertionError(f"{result.verdict}: {result.message}\n\n{result.explain()}")
+        raise AssertionError(f"the verdict is {result.verdict}.\n\n{result.explain()}")
 
 
 def each_case(**choice: Any) -> "pytest.MarkDecorator":

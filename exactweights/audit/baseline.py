@@ -36,7 +36,7 @@ class Changes:
 
     worse: Mapping[str, str]
     better: Mapping[str, str]
-    new: tuple[str, ...]  # not in the baseline
+    new: tuple[str, ...]  # built in, and not in the baseline
     absent: tuple[str, ...]  # in the baseline, but not run
 
 
@@ -75,9 +75,12 @@ def changes(known: Mapping[str, Known], results: Sequence[Result]) -> Changes:
     pairs = {name: (known[name], after) for name, after in now.items() if name in known}
     if not pairs:
         raise InputError("the baseline has none of these cases; save a new one")
+    # A case that an upgrade brings must not break CI, but one that the user adds has to pass.
+    added = (name for name in now if name not in known and name.startswith("own/"))
+    pairs |= {name: (Known("correct", None), now[name]) for name in added}
     return Changes(
         {name: f"{a} is now {b}" for name, (a, b) in pairs.items() if a.is_better_than(b)},
         {name: f"{a} is now {b}" for name, (a, b) in pairs.items() if b.is_better_than(a)},
-        tuple(name for name in now if name not in known),
+        tuple(name for name in now if name not in pairs),
         tuple(name for name in known if name not in now),
     )

@@ -1,5 +1,7 @@
 """A named matrix of doubles, so that a solver and the truth see the very same problem."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,19 +21,15 @@ class Case:
     @staticmethod
     def of(name: str, M: Any) -> "Case":
         """The case nearest to a user's matrix, in the family "own"."""
-        return Case.rounded(name, from_second_moment(M, None, "binary", None))
+        with semidefinite(name):
+            return Case.rounded(name, from_second_moment(M, None, "binary", None))
 
     @staticmethod
     def rounded(name: str, moments: Moments) -> "Case":
         doubles = np.array(list(map(to_double, moments.matrix.entries())))
         case = Case(f"own/{name}", doubles.reshape(moments.matrix.ints.shape))
-        try:
+        with semidefinite(name):
             case.moments()
-        except NotPositiveSemidefiniteError:
-            raise InputError(
-                f"rounding to doubles makes the matrix {quote(name)} indefinite, so no solver can "
-                "be judged on it; scale it to whole numbers, which doubles hold exactly"
-            ) from None
         return case
 
     @property
@@ -71,3 +69,16 @@ class Case:
 
     def __repr__(self) -> str:
         return f"<Case {self.name}>"
+
+
+@contextmanager
+def semidefinite(name: str) -> Iterator[None]:
+    """The usual remedies for an indefinite matrix are not those of an audit."""
+    try:
+        yield
+    except NotPositiveSemidefiniteError:
+        raise InputError(
+            f"in doubles, the matrix {quote(name)} is indefinite, so no solver can be judged on "
+            "it. Rounding does that to most singular matrices: build one as X.T @ X from whole "
+            "numbers X, or add a little to its diagonal"
+        ) from None

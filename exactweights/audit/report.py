@@ -110,10 +110,16 @@ class Report:
             )
         if warned := sum(r.verdict == "wrong" and bool(r.answer.warning) for r in self.results):
             said.append(f"The solver gave a warning with {warned} of its wrong answers.")
+        if unanswered := sum(r.answer.cause == "unanswered" for r in self.results):
+            said.append(
+                f"{unanswered} cases have no answer. If `vectors` had --only, repeat it here."
+            )
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
         said.append(f"{len(self.results)} case{'s' * (len(self.results) > 1)}: {counts}.")
         if changes := self.changes:
             said += [f"Worse: {name}: {change}." for name, change in changes.worse.items()][:20]
+            if left_out := [name for name in changes.absent if name.startswith("own/")]:
+                said.append(f"Not run: {listing(left_out)}. Give your own cases again with --case.")
             said.append(
                 f"Against the baseline: {len(changes.worse)} worse, {len(changes.better)} better, "
                 f"{len(changes.new)} new and so not compared, {len(changes.absent)} not run."

@@ -97,8 +97,7 @@ def _load(load: Callable[[], Function]) -> str:
     try:
         _function = load()
     except BaseException as error:
-        relative = "relative import" in str(error)
-        return _line(error) + ("; give it as package.module:function" if relative else "")
+        return _line(error)
     return "" if callable(_function) else f"it is {quote(_function)}, not a function"
 
 

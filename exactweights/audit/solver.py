@@ -42,12 +42,27 @@ class Solver:
                 + suggestion(str(given), list(ADAPTERS))
             )
         if all(map(str.isidentifier, home.split("."))) and not home.endswith(".py"):
-            return Solver(given, partial(_from_module, given), lambda _: _module_source(home, name))
+            return Solver(
+                given,
+                partial(_from_module, given, Path.cwd()),
+                lambda _: _module_source(home, name),
+            )
         path = Path(home)
         if path.suffix != ".py" or not os.path.isfile(path):
             raise InputError(f"there is no Python file {quote(home)}; check the path")
-        path = path.resolve()
-        return Solver(given, partial(_from_file, path, name), partial(_file_source, path, name))
+        root, module = _importable(path.resolve())
+        load = (
+            partial(_from_module, f"{module}:{name}", root)
+            if "." in module
+            else partial(_from_file, path.resolve(), name)
+        )
+        return Solver(given, load, partial(_file_source, root, module, name))
+
+
+def _importable(path: Path) -> tuple[Path, str]:
+    """The folder to import a file from, and its name there, with any packages that hold it."""
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    return root, ".".join(path.with_suffix("").relative_to(root).parts)
 
 
 def _adapter(name: str, terms: Terms) -> Solver:
@@ -69,8 +84,8 @@ def _from_adapter(adapter: Adapter, terms: Terms) -> Function:
     )
 
 
-def _from_module(name: str) -> Any:
-    sys.path.insert(0, os.getcwd())
+def _from_module(name: str, root: Path) -> Any:
+    sys.path.insert(0, str(root))
     return pkgutil.resolve_name(name)
 
 
@@ -97,12 +112,12 @@ def _module_source(module: str, name: str) -> str:
     return f"import {module}\n\nsolve = {module}.{name}"
 
 
-def _file_source(path: Path, name: str, folder: Path) -> str:
-    place = Path(os.path.relpath(path.parent, folder.resolve())).as_posix()
+def _file_source(root: Path, module: str, name: str, folder: Path) -> str:
+    place = Path(os.path.relpath(root, folder.resolve())).as_posix()
     return (
         "import sys\nfrom importlib import import_module\nfrom pathlib import Path\n\n"
         f"sys.path.insert(0, str(Path(__file__).resolve().parent / {place!r}))\n"
-        f"solve = import_module({path.stem!r}).{name}"
+        f"solve = import_module({module!r}).{name}"
     )
 
 

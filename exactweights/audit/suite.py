@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from exactweights.audit.case import Case
+from exactweights.audit.case import Case, semidefinite
 from exactweights.audit.families import built_in
 from exactweights.audit.terms import Terms
 from exactweights.errors import InputError, listing, quote
@@ -70,7 +70,8 @@ def _own_cases(own: Own) -> Iterator[Case]:
     if not all(isinstance(path, str | Path) for path in paths):
         raise InputError('give your own matrices by name, as in own={"mine": M}, or as paths')
     for path in case_files(paths):
-        moments, bounds = source.load(path, source.Options())
+        with semidefinite(str(path)):
+            moments, bounds = source.load(path, source.Options())
         with files.about(path):
             if bounds:
                 raise InputError("an audit has the same bounds for all cases; remove the file's")

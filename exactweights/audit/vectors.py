@@ -72,7 +72,7 @@ def answer(answers: dict[str, Any], case: Case) -> Answer:
     if isinstance(given, dict) and "error" in given:
         return Answer(failure=f"reported {quote(given['error'])}")
     if given in (None, {}, []):
-        return Answer(failure="gave no answer")
+        return Answer(failure="gave no answer", cause="unanswered")
     items = given if isinstance(given, list) else [given]  # R writes one number bare
     weights = [_double(x[0] if isinstance(x, list) and len(x) == 1 else x, case) for x in items]
     return Answer.of(weights, case.size)

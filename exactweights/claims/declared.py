@@ -67,7 +67,7 @@ class Declared:
         except NotPositiveSemidefiniteError as error:
             self.refusal = error
         else:
-            self.exact |= set(map(abs, self.moments.matrix.entries()))
+            self.exact |= set(map(abs, [*self.moments.matrix.entries(), *self.optimum.point]))
 
     @cached_property
     def optimum(self) -> Optimum:

@@ -87,10 +87,10 @@ def _on_claim(
         return _on_sentence(document, directive, partial(problem.sentence, claim))
     start = end = directive.start
     try:
-        count = problem.size(claim)
-        start, end, tree, _, about = values.after(
-            directive.end, count if claim.kind == "weights" else 1
-        )
+        if problem.refusal:
+            raise problem.refusal
+        members = problem.moments.members.names if claim.kind == "weights" else ()
+        start, end, tree, _, about = values.after(directive.end, members)
         return Result(start, end, problem.number(claim, tree, about))
     except UnreadableError as error:
         return Result(start, end, Outcome("unchecked", str(error)))

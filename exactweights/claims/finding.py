@@ -67,7 +67,14 @@ class Report:
         return f"Checked {total - left} of {total} claims in {files}: {verdicts}; {left} unchecked."
 
     def text(self, everything: bool = False) -> str:
-        shown = (f for f in self.findings if everything or f.verdict in ("wrong", "drift"))
+        # An author who marked a claim has to learn that it was not checked.
+        shown = (
+            f
+            for f in self.findings
+            if everything
+            or f.verdict in ("wrong", "drift")
+            or (f.claim and f.verdict == "unchecked")
+        )
         return "\n".join([*map(str, shown), self.coverage])
 
     def github(self, strict: bool = False) -> str:

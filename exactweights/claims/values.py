@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.claims.chains import Chain
@@ -38,8 +40,9 @@ class Values:
             if side.tokens
         )
 
-    def after(self, offset: int, count: int) -> Value:
-        """The next value in the paragraph. `count` weights may also be given one by one."""
+    def after(self, offset: int, members: Sequence[str]) -> Value:
+        """The next value in the paragraph. The `members`' weights may be given one by one."""
+        count = len(members) or 1
         paragraph = _PARAGRAPH_END.search(self.text, offset, offset + REACH)
         first = bisect_left(self.sides, (offset,))
         last = bisect_left(self.sides, (paragraph.start() if paragraph else offset + REACH,))
@@ -51,21 +54,44 @@ class Values:
             raise UnreadableError("no value follows the comment in its paragraph")
         count = count if len(ranges(found[0].tree).entries()) == 1 else 1
         chosen, rest = found[:count], found[count:]
+        if any(
+            _SENTENCE_END.search(self.text, a.end - 1, b.start) for a, b in pairwise(chosen)
+        ) and not all(value.label for value in chosen):
+            raise UnreadableError(f"its sentence has fewer numbers than the {count} members")
         # After other words, or among other numbers, the first value need not be the one meant.
         direct = _LEAD_IN.fullmatch(self.text, offset, self.sides[first][0])
         crowded = rest and not _SENTENCE_END.search(self.text, chosen[-1].end - 1, rest[0].start)
         if crowded and not (direct and (count == 1 or all(value.label for value in chosen))):
             raise UnreadableError("several values follow; put the comment right before its own")
+        named = self._named(offset, chosen[-1].end, members)
         if len(chosen) == 1:
+            if named != sorted(named):
+                raise UnreadableError("the sentence names the members in another order")
             return chosen[0]
-        if sorted(value.label for value in chosen) == sorted(str(k + 1) for k in range(count)):
-            ordered = sorted(chosen, key=lambda value: int(value.label))
-        elif any(value.label for value in chosen):
-            raise UnreadableError("the subscripts do not number the members from 1; give a tuple")
+        labels = [value.label for value in chosen]
+        for keys in ([str(k + 1) for k in range(count)], list(members)):
+            if sorted(labels) == sorted(keys):
+                named = list(map(keys.index, labels))
+                break
         else:
-            ordered = chosen
+            if any(labels):
+                raise UnreadableError(
+                    "the subscripts do not number the members from 1; give a tuple"
+                )
+        if named and not sorted(named) == list(range(count)) == list(range(len(chosen))):
+            raise UnreadableError("it is unclear whose weights these are; name each member once")
+        ordered = [chosen[named.index(k)] for k in range(count)] if named else chosen
         whole = node("tuple", *(value.tree for value in ordered))
         return Value(chosen[0].start, chosen[-1].end, whole, about=chosen[0].about)
+
+    def _named(self, start: int, last: int, members: Sequence[str]) -> list[int]:
+        """The members that the sentence names, in its order. A single letter may be a word."""
+        end = _SENTENCE_END.search(self.text, last - 1, last + REACH)
+        sentence = self.text[start : end.start() if end else last + REACH].split("\n\n")[0]
+        longer = {name.casefold(): k for k, name in enumerate(members) if name[1:]}
+        words = "|".join(map(re.escape, sorted(longer, key=len, reverse=True)))
+        found = re.findall(rf"(?<!\w)(?:{words})(?!\w)", sentence.casefold()) if longer else []
+        return [longer[name] for name in found]
 
     def _arrives_at(self, chain: Chain, places: list[int]) -> Value | None:
         """The chain's last side in numbers, short of any approximation."""

@@ -35,7 +35,8 @@ _NEGATION = re.compile(r"\b(?:not|never|no|cannot)\b")
 _OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!="}
 _NEUTRAL = """a an the both and but which that this here thus hence so then therefore also still
 always strictly much far slightly in case example problem is are has have does do performs gives of
-its risk error rule weights weighting combination solution member predictor model single"""
+its risk error rule weights weighting combination solution member predictor model single
+forecast forecaster asset portfolio estimate estimator"""
 _QUALIFIER = re.compile(
     r"\b(?:may|might|can|could|need|necessarily|sometimes|often|usually|if|whether|unless|when"
     r"|false|untrue|wrong|neither|nor|rather|not (?:always|true))\b"
@@ -117,7 +118,7 @@ def _says(terms: str, sentence: str, what: str) -> tuple[str, bool]:
     """The one term that the sentence plainly affirms or denies, and which of the two it does."""
     text = _plain(sentence)
     verb = r"(?:^|\b(?:is|are|remains|has|have|exists?) )"
-    adverbs = r"(?:(?:also|still|therefore|thus|indeed|a|an|the) )*"
+    adverbs = r"(?:(?:also|still|therefore|thus|indeed|nevertheless|nonetheless|a|an|the) )*"
     match = re.search(rf"{verb}{adverbs}(not |no )?{adverbs}({terms})\b", text)
     if match and len(re.findall(terms, text)) == 1 and not _QUALIFIER.search(text):
         clause = re.split(r"[,;:]|\b(?:but|and|so|yet)\b", text[: match.start()])[-1]

@@ -131,11 +131,11 @@ def _facts(moments: Moments, means: Vector | None, bounds: Bounds, shortened: bo
         "variances": moments.covariance.diagonal(),
         "biases": moments.bias.entries() if moments.bias is not None and moments.biased else (),
         "means": means or (),
-        "least weights": bounds.lower,
-        "greatest weights": bounds.upper,
+        "lower bounds": bounds.lower,
+        "upper bounds": bounds.upper,
     }
     said = (
-        f"The {what} are {' and '.join('unlimited' if x is None else brief(x) for x in pair)}."
+        f"The {what} are {' and '.join('none' if x is None else brief(x) for x in pair)}."
         for what, pair in pairs.items()
         if any(x is not None for x in pair)
     )

@@ -1,6 +1,7 @@
 """Reading and writing whole files safely."""
 
 import io
+import logging
 import os
 import re
 import shutil
@@ -65,6 +66,7 @@ def _decoded(content: bytes) -> tuple[str, str]:
 
     if len(content) <= 3 and not content.strip(b" \r\n\xef\xbb\xbf\xff\xfe"):  # at most a mark
         return "", "utf-8"
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # the error below says it better
     found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     if found.unicode_markup is None or "\0" in found.unicode_markup:
         raise InputError("this is not a text file; save it as CSV, TOML or JSON in UTF-8")

@@ -176,7 +176,7 @@ def _contours(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, An
         # The rise is quadratic, so these contours lie evenly apart.
         levels = least + height * np.linspace(0.07, 0.9, 9) ** 2
         lines = axes.contour(x, y, risks, levels, colors="0.55", linewidths=0.8)
-        axes.clabel(lines, fmt="%.3g", fontsize=8)
+        axes.clabel(lines, fmt=" %.3g ", fontsize=8, inline_spacing=14)
     axes.fill(*corners, facecolor="none", edgecolor="0.2")
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     for name, at, rise in zip(rules.names, corners.T, (-16, -16, 10), strict=True):

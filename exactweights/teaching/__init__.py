@@ -6,7 +6,7 @@ from typing import Any
 from exactweights.formats.pages import Document
 from exactweights.teaching import grading, record, solution_key, variants
 from exactweights.teaching.exams import Exam
-from exactweights.teaching.grading import Gradebook
+from exactweights.teaching.gradebook import Gradebook
 from exactweights.teaching.plan import Plan
 from exactweights.teaching.topics import TOPICS
 from exactweights.teaching.worked import Worked

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -22,6 +23,7 @@ def letter(text: str) -> int | None:
     return "abcd".index(match[1]) if match else None
 
 
+@lru_cache(maxsize=256)
 def readings(text: str, count: int) -> list[Vector] | None:
     """`count` numbers for each side of a chain such as w = 2/3 = 0.667, or None if it is unclear.
 
@@ -31,6 +33,7 @@ def readings(text: str, count: int) -> list[Vector] | None:
     if len(text) > MOST_CHARACTERS or re.search(r"[²³¹⁰-⁹]|\d[¼-¾⅐-⅞]", text):
         return None  # normalising would run these into the digits before them
     text = unicodedata.normalize("NFKC", text).lower().replace("\N{FRACTION SLASH}", "/")
+    text = re.sub(r"(?<=\d)\.\.\.", "", text)
     places = [digits for digits in _LABEL.findall(text) if digits]
     if places and places not in ([str(k + 1) for k in range(count)], ["11", "12", "22"]):
         return None

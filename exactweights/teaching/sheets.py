@@ -61,7 +61,9 @@ def sheet(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Bl
             for letter, part in lettered(exercise)
             for block in (say(prompt(part), f"({letter})"), _answer_space(part))
         )
-        yield Together([Heading(2, f"Exercise {k}"), *exercise.statement, *asked])
+        blocks = [Heading(2, f"Exercise {k}"), *exercise.statement, *asked]
+        # The first may break, or a long one would leave the title alone on its page.
+        yield from blocks if k == 1 else [Together(blocks)]
 
 
 def _answer_space(part: Part) -> Block:
@@ -104,8 +106,14 @@ def _answer(part: Part, places: int) -> tuple[Span, Span]:
 def explanation(part: Part, places: int) -> Iterator[Block]:
     yield from part.working
     if isinstance(part.scheme, Choice):
-        right = part.scheme.options[part.scheme.right]
-        yield Paragraph([f"{right.text} {right.feedback}"], f"Option {'ABCD'[part.scheme.right]}:")
-    if part.numbers and (slips := part.numbers.wrong[:3]):
-        listed = "; ".join(f"{rounded(slip.values, places)} if one {slip.name}" for slip in slips)
-        yield Paragraph([f"Likely wrong answers: {listed}."])
+        options = dict(zip("ABCD", part.scheme.options, strict=True))
+        right = options.pop(letter := "ABCD"[part.scheme.right])
+        among = ", which is one of those optima." if part.numbers and part.numbers.flat else ""
+        yield Paragraph([f"{right.text}{among} {right.feedback}"], f"Option {letter}:")
+        slips = [
+            f"{key} if one {option.mistake}" for key, option in options.items() if option.mistake
+        ]
+    else:
+        slips = [f"{rounded(w.values, places)} if one {w.name}" for w in part.scheme.wrong[:3]]
+    if slips:
+        yield Paragraph([f"Likely wrong answers: {'; '.join(slips)}."])

@@ -62,7 +62,9 @@ def require_about(
     for side, i in product(("lower", "upper"), range(size)):
         same(f"the {side} bound of member {i + 1}", certificate[side][i], ours[side][i], remedy)
     target = certificate.get("target", {})
-    same("the target mean", target.get("mean"), aim and str(aim[1]), remedy)
+    same(
+        "the target mean", target.get("mean"), aim and str(aim[1]), "; repeat --means and --target"
+    )
     for i, mean in enumerate(aim[0] if aim else ()):
         same(f"the mean of member {i + 1}", target["means"][i], str(mean))
     if None not in (certificate["names"], ours["names"]) and certificate["names"] != ours["names"]:

@@ -189,7 +189,9 @@ def test_rtol_is_a_looser_promise():
     ],
 )
 def test_assert_optimal_explains(M, w, terms, named):
-    with pytest.raises(AssertionError, match=f"(?s)^wrong: .*returned +optimum.*{named}"):
+    with pytest.raises(
+        AssertionError, match=f"(?s)^the verdict is wrong.*returned +optimum.*{named}"
+    ):
         testing.assert_optimal(M, w, **terms)
 
 

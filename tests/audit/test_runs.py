@@ -109,6 +109,14 @@ def test_a_shrunk_failure_is_a_test_that_passes_once_fixed(run, body, options, s
     assert pytest_on("sub/t.py") == 0
 
 
+def test_a_file_within_a_package(run):
+    Path("src/pack").mkdir(parents=True)
+    files = {"src/pack/__init__.py": "", "src/pack/parts.py": "def first(M): return M[0]"}
+    files["src/pack/solver.py"] = "from .parts import first as f"
+    assert run("audit src/pack/solver.py:f --only size/n2 --pytest t.py", files).exit_code == 1
+    assert pytest_on("t.py") == 1
+
+
 def test_an_adapter_is_quoted_in_the_test(run):
     assert run("audit numpy-pinv --only singular --pytest t.py").exit_code == 1
     assert pytest_on("t.py") == 1
@@ -126,6 +134,11 @@ def test_baselines(run):
     assert "Worse: textbook/independent: inaccurate" in worse.stdout
     run("audit s.py:f --only size/n2 --save-baseline b.json")
     assert {"size/n2", "textbook/pair"} <= set(json.loads(Path("b.json").read_text())["cases"])
+    added = run(
+        "audit numpy-pinv --only textbook --only own --case m.csv --baseline b.json",
+        {"m.csv": "1,0\n0,0"},
+    )
+    assert "Worse: own/m" in added.stdout
     assert "repeat its options" in run(f"{line} --baseline b.json --nonnegative").stderr
 
 

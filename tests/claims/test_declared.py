@@ -10,6 +10,7 @@ from tests import oracle
 from tests.cases import bounded
 
 BIASED = "covariance = [[1, 0], [0, 0.25]]; bias = [0.2, -0.1]; names = ['a', 'b']"
+NAMED = "names = ['survey', 'model']; covariance = [[4, 1], [1, 2]]; bias = [0, 1]"
 PAIR = "second_moment = [[1, 0.5], [0.5, 4]]"
 TWINS = "second_moment = [[1, 1, 0], [1, 1, 0], [0, 0, 2]]"
 SHORT = "second_moment = [[4, 5, 1], [5, 9, 2], [1, 2, 3]]; nonnegative = true"
@@ -34,6 +35,12 @@ def claim(problem, words, text):
         (BIASED, "weights", "$(53/67, 14/67)$", "wrong"),
         (BIASED, "weights", "$(0, 1)$", "wrong"),
         (BIASED, "weights", "$(1, 2, 3)$", "unchecked"),
+        (NAMED, "weights", "0.6 on the Model and 0.4 on the survey.", "exact"),
+        (NAMED, "weights", "0.4 on the model and 0.6 on the survey.", "wrong"),
+        (NAMED, "weights", "0.6 on the model and 0.4 on the other.", "unchecked"),
+        (NAMED, "weights", "$(0.6, 0.4)$ for the model and the survey.", "unchecked"),
+        (NAMED, "weights", "$(0.4, 0.6)$ for the survey and the model.", "exact"),
+        (NAMED, "weights", "0.4 and no more. Then 0.6 is left.", "unchecked"),
         (BIASED, "weight of b", "$53/67$", "exact"),
         (BIASED, "weight 1 under variance only", "0.2", "exact"),
         (BIASED, "risk", "is\n\n$$R = 27/134$$", "exact"),

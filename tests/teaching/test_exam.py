@@ -141,7 +141,7 @@ def test_each_mistake_earns_nothing_and_is_named(made):
             for n, v in enumerate(made.variants, 1)
         ]
         for script, variant in zip(made.grade(rows), made.variants):
-            assert script.total == 0
+            assert not script.total
             for name, mark in script.marks.items():
                 if mark.response:
                     assert mark.mistake == variant["parts"][name]["mistakes"][k]["name"]

@@ -1,8 +1,10 @@
 import csv
+import datetime
 import json
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 from flint import fmpq
 from hypothesis import given
@@ -140,6 +142,32 @@ def test_what_cannot_be_read_is_flagged_and_stays_text(run):
 )
 def test_bad_tables(run, text, said):
     assert said in graded(run, text)[0].stderr
+
+
+def test_the_instructor_has_the_last_word(run):
+    rows = [
+        "Cy,2,27/4,7/23; 16/23,5.870",
+        "Di,2!,27/4,7/23; 16/23,5.870",
+        "Ed,,,,",
+        'Flo,1,6.75...,"? Points: 0,5",0',
+    ]
+    _, (*_, cy, di, ed, flo) = graded(run, CLEAN + "\n".join(rows))
+    assert "fit variant 1" in cy["review"]
+    assert [row["total"] for row in (cy, di, ed, flo)] == ["", "0", "", "1.5"]
+    assert ed["review"] == "no responses"
+
+
+def test_a_workbook(run):
+    book = openpyxl.Workbook()
+    for row in (
+        ["name", "variant", "1a", "1b", "1c"],
+        ["Ada", 1, 6.75, "7/23; 16/23", datetime.date(2027, 5, 3)],
+    ):
+        book.active.append(row)
+    book.save("r.xlsx")
+    [ada] = json.loads(run(f"grade {RECORD} r.xlsx --format json").stdout)["students"]
+    assert [part["outcome"] for part in ada["parts"].values()] == ["right", "right", "review"]
+    assert "is CSV" in run(f"grade {RECORD} r.xlsx -o final.xlsx").stderr
 
 
 def test_no_marks_are_lost(run):
