@@ -19,7 +19,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from math import lcm
 from operator import mul
@@ -224,7 +223,13 @@ def text(data: Any, name: str) -> str:
 def integer(data: Any, name: str) -> int:
     if not INTEGER.fullmatch(text(data, name)):
         raise InvalidCertificateError(f"{name} has a bad number")
-    return int(data if len(data) < 600 else Decimal(data))  # int may refuse a long text
+    return -whole(data[1:]) if data[0] == "-" else whole(data)
+
+
+def whole(digits: str) -> int:
+    """By halves, because int is slow on a long text, and may refuse it."""
+    half = len(digits) // 2
+    return int(digits) if half < 300 else whole(digits[:-half]) * 10**half + whole(digits[-half:])
 
 
 def number(data: Any, name: str) -> Fraction:

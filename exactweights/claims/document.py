@@ -30,7 +30,9 @@ class Reader:
         found = list(chains(stream(document, self.macros)))
         findings: list[Finding] = []
         scopes = [(0, self.problem)]
-        excused = [_excused(document, d) for d in document.directives if d.text.lower() == "false"]
+        marks = (d for d in document.directives if d.text.lower() == "false")
+        one_to_a_line = {document.position(mark.start)[0]: mark for mark in marks}
+        excused = [_excused(document, mark) for mark in one_to_a_line.values()]
         if others := [d for d in document.directives if d.text.lower() != "false"]:
             from exactweights.claims.directives import follow  # the solver is slow to import
 

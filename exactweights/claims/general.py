@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, count, islice
+from math import isqrt
 
 from exactweights.claims.finding import Outcome
 from exactweights.claims.numeric import ORDERS
@@ -82,15 +83,12 @@ def _problems(
     for total in count(variances):
         for spread in range(total, variances - 1, -1):
             for diagonal in _rising(variances, spread, 1):
-                for rest in _signed(len(pairs) + biases, total - spread):
-                    C = [
-                        [diagonal[i % variances] * (i == j) for j in range(size)]
-                        for i in range(size)
-                    ]
+                spreads = [diagonal[i % variances] for i in range(size)]
+                reach = [isqrt(spreads[i] * spreads[j] - 1) for i, j in pairs] + [total] * biases
+                for rest in _signed(reach, total - spread):
+                    C = [[spreads[i] * (i == j) for j in range(size)] for i in range(size)]
                     for (i, j), value in zip(pairs, rest, strict=False):
                         C[i][j] = C[j][i] = value
-                    if any(C[i][j] ** 2 >= C[i][i] * C[j][j] for i, j in pairs):
-                        continue
                     bias = rest[len(pairs) :] or [0] * size
                     try:
                         problem = moments.from_covariance(C, bias, None, "decimal", None)
@@ -108,10 +106,11 @@ def _rising(length: int, total: int, least: int) -> Iterator[list[int]]:
         yield from ([first, *rest] for rest in _rising(length - 1, total - first, first))
 
 
-def _signed(length: int, total: int) -> Iterator[list[int]]:
-    """Lists of integers whose sizes have that sum."""
-    if length == 0:
-        yield from [[]] if total == 0 else []
-        return
-    for first in sorted(range(-total, total + 1), key=lambda x: (abs(x), x < 0)):
-        yield from ([first, *rest] for rest in _signed(length - 1, total - abs(first)))
+def _signed(reach: list[int], total: int) -> Iterator[list[int]]:
+    """Lists of integers, each within its reach, whose sizes have that sum."""
+    if total == 0:
+        yield [0] * len(reach)
+    elif total <= sum(reach):
+        most = min(reach[0], total)
+        for first in sorted(range(-most, most + 1), key=lambda x: (abs(x), x < 0)):
+            yield from ([first, *rest] for rest in _signed(reach[1:], total - abs(first)))

@@ -65,7 +65,7 @@ def check_file(text: str, path: str) -> Iterator[Finding]:
     """A problem with a [claims] table, any number of [[problem]]s with theirs, and [[always]]."""
     data = keyed.load(text, "TOML")
     places = {
-        kind: [m.start() for m in re.finditer(rf"^\s*\[\[\s*{kind}\s*\]\]", text, re.MULTILINE)]
+        kind: [m.start() for m in re.finditer(rf"^[ \t]*\[\[\s*{kind}\s*\]\]", text, re.MULTILINE)]
         for kind in ("problem", "always")
     }
 

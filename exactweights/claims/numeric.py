@@ -234,10 +234,12 @@ class _Link:
     def _drifts(self, k: int, targets: tuple[Printed | None, Printed | None]) -> bool:
         """Whether moving each decimal input by up to half a unit can close the gap in entry k."""
         decimals = self._decimals
-        if (
-            len(decimals) * sum(1 for tree in self.trees for _ in walk(tree)) * len(self.pairs)
-            > MAX_DRIFT_WORK
-        ):
+        # A determinant or a product takes about as many steps for each entry as there are rows.
+        parts = [part for tree in self.trees for part in walk(tree)]
+        size = len(parts) + sum(
+            len(p.args) ** 3 for p in parts if isinstance(p, Node) and p.op == "matrix"
+        )
+        if len(decimals) * size * len(self.pairs) > MAX_DRIFT_WORK:
             raise UnreadableError("it is too long to tell whether rounding explains the difference")
 
         def gap(moved: dict[str, fmpq]) -> Range:

@@ -22,6 +22,7 @@ Ratio = tuple[Polynomial, Polynomial]
 
 MAX_POWER = 100
 MAX_RADICAND = 10**40  # of numerator times denominator, which has to be factored
+MAX_DEGREE = 2_000
 MAX_PRODUCT = 10**7  # pairs of terms in one multiplication
 MAX_TERMS = 15_000  # in the formulas that one ring writes out
 
@@ -88,6 +89,8 @@ class Ring:
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
         _limit(len(a) * len(b), self.max_product)
         product = a * b
+        if product and product.total_degree() > MAX_DEGREE:
+            raise InputError(f"a formula reaches a degree above {MAX_DEGREE}; simplify it")
         for relation in self.relations:
             product %= relation
         return product

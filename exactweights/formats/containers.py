@@ -1,6 +1,9 @@
 """Tables in binary files: spreadsheets, Parquet and NumPy arrays."""
 
 import datetime
+import fnmatch
+import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +18,7 @@ from exactweights.exact.rows.batches import Data
 from exactweights.exact.tables import Table, grid, locate
 from exactweights.formats import files
 from exactweights.formats.delimited import Double, Row
+from exactweights.formats.layout import MAX_CELLS
 
 Container = Literal["spreadsheet", "Parquet", "NumPy"]
 _SIGNATURES: dict[bytes, Container] = {
@@ -48,6 +52,7 @@ def sheet_rows(path: Path, sheet: str | None) -> list[Row]:
     from python_calamine import CalamineWorkbook
 
     with _reading("spreadsheet"), path.open("rb") as file:
+        _check_extent(path)
         book = CalamineWorkbook.from_filelike(file)
         names = book.sheet_names
         if sheet is not None:
@@ -58,8 +63,27 @@ def sheet_rows(path: Path, sheet: str | None) -> list[Row]:
             choices = listing([quote(found.name) for found in filled])
             raise InputError(f"it has the sheets {choices}; pick one with --sheet")
         cells = filled[0].to_python(skip_empty_area=False) if filled else []
-    rows = (Row.of(line, list(map(_spelled, row))) for line, row in enumerate(cells, 1))
-    return [row for row in rows if row.cells]
+    rows = ((line, row) for line, row in enumerate(cells, 1) if row.count("") < len(row))
+    spelled = (Row.of(line, list(map(_spelled, row))) for line, row in rows)
+    return [row for row in spelled if row.cells]
+
+
+def _check_extent(path: Path) -> None:
+    """Calamine makes room for every cell up to the farthest, and aborts if there is none."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(name) as part:
+                end = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', part.read(4096))
+            columns = (
+                sum(26**k * (c - ord("A") + 1) for k, c in enumerate(end[1][::-1])) if end else 0
+            )
+            if end and columns * int(end[2]) > MAX_CELLS:
+                raise InputError(
+                    f"a sheet reaches the cell {(end[1] + end[2]).decode()}, past the limit of "
+                    f"{MAX_CELLS:,} cells; clear any stray cells, or save it as CSV"
+                )
 
 
 def _spelled(cell: Any) -> str:

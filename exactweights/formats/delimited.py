@@ -60,10 +60,17 @@ def split(text: str, mark: Mark | None) -> tuple[list[Row], str]:
     """The rows that are not blank, and the separator."""
     # A comma can be both decimal mark and separator only if the numbers are quoted.
     candidates = [
-        s for s in SEPARATORS if s != "," or mark != "comma" or re.search(r'"\S*\d,\d', text)
+        s for s in SEPARATORS if s != "," or mark != "comma" or re.search(r'"[^\s"]*\d,\d', text)
     ]
-    separator = max(candidates, key=lambda candidate: _score(text, candidate))
+    sample = "\n".join(map(_start, text[: 2**22].split("\n", 500)[:500]))
+    separator = max(candidates, key=lambda candidate: _score(sample, candidate))
     return list(rows(text, separator)), separator
+
+
+def _start(line: str) -> str:
+    """Enough of a line to show its separator, with no quote left open by the cut."""
+    cut = line[:1_000]
+    return cut + '"' if line[1_000:] and cut.count('"') % 2 else cut
 
 
 def rows(text: str, separator: str, before: int = 0) -> Iterator[Row]:
@@ -90,7 +97,8 @@ def rows(text: str, separator: str, before: int = 0) -> Iterator[Row]:
                 yield Row.of(before + reader.line_num, cells, comment)
     except csv.Error as error:
         raise InputError(
-            f"line {before + reader.line_num}: {error}; look for an unclosed quote"
+            f"line {before + reader.line_num}: {error}; look for an unclosed quote, or "
+            "give so long a number in a problem file"
         ) from None
 
 
@@ -100,10 +108,10 @@ def _swallows_rows(record: list[str], separator: str) -> bool:
     return any(len(line) >= max(len(record), 2) and any(map(is_number, line)) for line in lines)
 
 
-def _score(text: str, separator: str) -> tuple[int, int]:
+def _score(sample: str, separator: str) -> tuple[int, int]:
     """How many numbers the separator yields in rows that it splits cleanly, and in all."""
     clean = total = 0
-    for row in islice(rows(text[:50_000], separator), 50):
+    for row in islice(rows(sample, separator), 50):
         numbers = list(map(is_number, row.filled))
         # A wrong separator leaves the right one inside some cell, between digits.
         spaced = r"|\d +-?\d+$" if separator == "," else ""

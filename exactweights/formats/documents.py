@@ -38,12 +38,13 @@ _UNSEEN = {
         r"|<(pre|code|script|style)\b.*?(?:</\2>|\Z)|\\[^\n]"
         r"|(?P<inline>(?<!\{math\})(?<![`$])(`{1,3})(?!`)[^\n]{1,500}?\4|\bhttps?://[^\s)]*"
         r"|<su[pb]>[^<]*</su[pb]>)"
-        r"|(?P<role>\{math\}`[^`\n]*`|\$`[^`\n]*`\$)|(?<=\])\([^\s()]*[a-z]\.[a-z][^\s()]*\)",
+        r"|(?P<role>\{math\}`[^`\n]*`|\$`[^`\n]*`\$)|(?<=\])\((?=[^\s()]*+\))[^\s()]*?[a-z]\.[a-z][^\s()]*\)",
         re.DOTALL | re.MULTILINE,
     ),
 }
 _DIRECTIVE = re.compile(
-    r"(?:%+|<!--)\s*exactweights\b:?\s*(.*?)\s*(?:-->)?\Z", re.DOTALL | re.IGNORECASE
+    r"(?:%++|<!--)\s*+exactweights\b:?\s*+(.*?)(?:(?<!\s)\s*+)?(?:-->)?\Z",
+    re.DOTALL | re.IGNORECASE,
 )
 _MARKUP = re.compile(
     r"^[ \t]*(?:[-*+•]|\(?\d+[.)](?! *[-+*/=(]))[ \t]"

@@ -54,8 +54,9 @@ def on_disk(path: Path) -> Iterator[Path]:
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:
     with _opened(path) as file:
-        content = file.read(most or MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
+        known = not most and path != STDIN and path.stat().st_size > MAX_BYTES
+        content = b"" if known else file.read(most or MAX_BYTES + 1)
+    if known or len(content) > MAX_BYTES:
         raise InputError("the file is past the limit of 1 GiB")
     return content
 
@@ -130,7 +131,9 @@ def write(path: Path, content: str | bytes | Iterable[str], make_folders: bool =
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
                 for piece in [content] if isinstance(content, str | bytes) else content:
-                    file.write(piece.encode() if isinstance(piece, str) else piece)
+                    file.write(
+                        piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece
+                    )
             draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None

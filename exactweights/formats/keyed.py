@@ -16,6 +16,8 @@ def read(path: Path, language: str) -> dict[str, Any]:
 
 def load(text: str, language: str) -> dict[str, Any]:
     """TOML or JSON. Decimals are kept as text, so they never pass through a float."""
+    if language == "TOML" and re.search(r"(?m)^[ \t\[]*+(?:[^.\n=,]*+\.){100}", text):
+        raise InputError("a key has too many dots; write keys such as covariance = ...")
     try:
         if language == "JSON":
             data = json.loads(
@@ -26,6 +28,8 @@ def load(text: str, language: str) -> dict[str, Any]:
     except InputError:
         raise
     except ValueError as error:
+        if "set_int_max_str_digits" in str(error):
+            raise InputError("a whole number is too long for TOML; put it in quotes") from None
         number = re.search(r"line (\d+)", str(error))
         line = f" in {quote(text.split(chr(10))[int(number[1]) - 1].strip())}" if number else ""
         raise InputError(

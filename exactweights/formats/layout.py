@@ -84,7 +84,7 @@ def arrange(rows: list[Row], header: bool | None, square: bool, ends: bool = Tru
     if _first_column_is_labels(whole, square):
         numeric = [j for j in numeric if j]
     first = 1 if square else 0  # a matrix's row labels need no mention
-    aside = [whole.title(j) for j in range(first, width) if j not in numeric and filled[j]]
+    aside = [whole.title(j) for j in sorted({*range(first, width)} - {*numeric}) if filled[j]]
     shape = replace(shape, numeric=numeric)
     return Layout(shape, shape.numbers(whole), notes + aside_notes(aside))
 

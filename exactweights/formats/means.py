@@ -56,8 +56,10 @@ def _lists(
             places = locate(names, key, "the names of the means")
         else:
             places = [i for i, cell in enumerate(column) if is_number(cell)]
+            if len(places) != len(names):
+                continue
             labelled = any(all(is_text(other[i]) for i in places) for other in columns)
-            if len(places) != len(names) or (labelled and names != default_names(len(names))):
+            if labelled and names != default_names(len(names)):
                 continue
         heading = column[min(places) - 1] if min(places) else None
         index = heading is not None and (UNNAMED.fullmatch(heading) or named_as_index(heading))

@@ -20,7 +20,7 @@ from exactweights.formats.layout import Layout
 HEAD = 2**16  # characters, and at least `HEAD_LINES`
 HEAD_LINES = 60
 RUN = 2**21  # characters read at a time
-LONGEST_LINE = 2**24
+LONGEST_LINE = 2**22
 LONGEST_CELL = 100  # lines
 THREADS = min(4, os.cpu_count() or 1)
 

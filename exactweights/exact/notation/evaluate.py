@@ -259,10 +259,12 @@ class Rationals:
         value = self(tree)
         if not isinstance(value, Array):
             return self.function("abs", value)
-        return self._on_norm(tree) if 1 in value.shape else self._determinant(value)
+        return self._length(value) if 1 in value.shape else self._determinant(value)
 
     def _on_norm(self, tree: Tree) -> Scalar:
-        value = self(tree)
+        return self._length(self(tree))
+
+    def _length(self, value: Scalar | Array) -> Scalar:
         require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
         return self.real_power(self._dot(value.entries(), value.entries()), self.lift(fmpq(1, 2)))
 

@@ -18,8 +18,9 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _DEFINITION = re.compile(
-    r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand)\*?\s*\{?\s*(\\[a-zA-Z]+)\s*\}?"
-    r"\s*(?:\[(\d)\])?\s*(\[[^\]\n]*\])?\s*(?=\{)|\\[gex]?def\s*(\\[a-zA-Z]+)\s*((?:#\d)*)(?=\{)"
+    r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand)\*?\s*+\{?\s*+(\\[a-zA-Z]+)"
+    r"\s*+\}?\s*+(?:\[(\d)\])?\s*+(\[[^\]\n]*\])?\s*+(?=\{)"
+    r"|\\[gex]?def\s*+(\\[a-zA-Z]+)\s*+((?:#\d)*)(?=\{)"
 )
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -96,7 +97,8 @@ def expand(stack: list[Piece], macros: Mapping[str, Macro]) -> list[Piece]:
         for text, _, _ in pieces(macro.body, 0, len(macro.body)):
             added = values.get(text, [(text, start, end)])
             stack += added
-            budget -= len(added)
+            if (budget := budget - len(added)) < 0:
+                break
         if budget < 0:
             raise UnreadableError(f"the macro {name} expands without end, or too far")
     return done[::-1]

@@ -73,8 +73,8 @@ def _block(block: Block) -> str:
             blanks = (rf"{_span(label)}~\rule[-2pt]{{2.8cm}}{{0.4pt}}" for label in labels)
             return rf"\vspace{{{room + 0.5}\baselineskip}}\hfill " + r"\quad ".join(blanks)
         case Together(blocks):
-            start = r"\begin{minipage}{\linewidth}\setlength{\parskip}{0.6em}"
-            return f"{start}{_body(blocks)}\n\\end{{minipage}}\\medskip"
+            start = r"\bigskip\begin{minipage}{\linewidth}\setlength{\parskip}{0.6em}"
+            return f"{start}{_body(blocks)}\n\\end{{minipage}}"
         case NewPage(running_head):
             return rf"\clearpage\setcounter{{page}}{{1}}\markright{{{_span(running_head)}}}"
 
