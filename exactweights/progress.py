@@ -18,10 +18,12 @@ def announce(step: str, *values: object) -> None:
 
 @contextmanager
 def bar() -> Iterator[Callable[[float, str], None]]:
-    """Give a function that shows the share done and a label. Finer steps are not announced."""
+    """Give a function that shows the share done and a label. Finer steps and bars are silent."""
+    outermost = not _under_a_bar.get()
 
     def show(share: float, label: str) -> None:
-        logger.info("[%s] %s", ("#" * int(WIDTH * min(share, 1))).ljust(WIDTH, "-"), label)
+        if outermost:
+            logger.info("[%s] %s", ("#" * int(WIDTH * min(share, 1))).ljust(WIDTH, "-"), label)
 
     token = _under_a_bar.set(True)
     try:

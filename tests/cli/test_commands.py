@@ -102,6 +102,13 @@ def test_progress_goes_to_stderr(run, monkeypatch):
     assert "solving exactly" in slow.stderr
 
 
+def test_one_progress_bar_at_a_time(run, monkeypatch):
+    monkeypatch.setattr(output, "PATIENCE", 0)
+    progress = run("exam --topics stacking").stderr
+    assert "drawing stacking" in progress
+    assert "summed" not in progress
+
+
 def test_names_cannot_steer_the_terminal(run):
     problem = json.dumps({"second_moment": [[1]], "names": ["a\x1b]0;x\x07\nb"]})
     assert "a ]0;x  b" in run("solve p.json", {"p.json": problem}).stdout
