@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
+from exactweights.exact.linear import independent_columns
 from exactweights.exact.matrix import (
     GRID,
     ONE,
@@ -14,12 +15,13 @@ from exactweights.exact.matrix import (
     Vector,
     dot,
     from_double,
+    to_flint,
 )
 from exactweights.exact.threads import one_blas_thread
 from exactweights.progress import announce
 from exactweights.weights.active_set import Program, minimise
 from exactweights.weights.bounds import Bounds
-from exactweights.weights.optimum import Optimum
+from exactweights.weights.optimum import Optimum, stiffness
 from exactweights.weights.sums import FEW_ROWS, Sums
 
 INVOLVED = fmpq(1, 10**5)  # of the largest part in a direction of noise
@@ -54,13 +56,16 @@ def rounding(sums: Sums, matrix: Matrix) -> Vector:
 def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
     """The members in an open direction v whose risk v'Mv is below the noise, v'Nv."""
     level, sizes = from_double(noise.level) ** (1 + noise.from_data), noise.sizes.entries()
-    # Exact ties show that nothing was rounded, and are reported as such.
-    cuts = noise.rounding if noise.rounding and optimum.other is None else [ZERO] * len(sizes)
+    cuts = noise.rounding or [ZERO] * len(sizes)
     floors = [level * size + cut for size, cut in zip(sizes, cuts, strict=True)]
     if not any(floors):
         return []
     matrix, bounds = optimum.program.hessian, optimum.program.bounds
     movable = _movable(optimum, noise, cuts)
+    if any(cuts) and optimum.other is not None:
+        # An exact tie is no rounding, and is reported as such. The rest may still hold one.
+        apart = independent_columns(to_flint(stiffness(optimum.program, movable)))
+        movable = [movable[k] for k in apart]
     # The search needs a floor above zero, even for a member that is exact.
     least = min(filter(None, floors)) / (1 if noise.level else 2**40)
     floor = [floors[i] or least for i in movable]

@@ -183,6 +183,17 @@ def test_a_rounded_mean_of_members_is_named(places, others, nonnegative):
     assert not ew.Problem.from_residuals(E[:, 1:]).solve(nonnegative=nonnegative).fragile
 
 
+@pytest.mark.parametrize("nonnegative", [False, True])
+def test_an_exact_tie_neither_hides_nor_passes_for_rounding(nonnegative):
+    E = np.random.default_rng(1).normal(size=(400, 6)).round(4)
+    E[:, 5] = E[:, 3]
+    tied = ew.Problem.from_residuals(E).solve(nonnegative=nonnegative)
+    assert (tied.unique, tied.fragile) == (False, False)
+    E[:, 4] = E[:, :3].mean(axis=1).round(4)
+    both = ew.Problem.from_residuals(E).solve(nonnegative=nonnegative)
+    assert (both.unique, both.undetermined) == (False, ("m1", "m2", "m3", "m5"))
+
+
 @pytest.mark.parametrize(
     "saved",
     [
