@@ -60,3 +60,22 @@ def test_a_stray_cell_far_out(run):
 def test_a_power_of_a_power():
     with pytest.raises(ew.InputError, match="degree above"):
         ew.Problem([[((sympy.Symbol("x") + 1) ** 100 + 1) ** 100, 0], [0, 1]]).solve()
+
+
+def test_many_surds():
+    mixed = sum((-1) ** p.bit_count() * sympy.sqrt(p) for p in sympy.primerange(200))
+    with pytest.raises(ew.InputError, match="46 unrelated square roots"):
+        ew.Problem([[mixed + 200, 0], [0, 1]]).solve()
+    with pytest.raises(ew.InputError, match="not positive semidefinite"):
+        ew.Problem([[mixed - 200, 0], [0, 1]])
+    one_surd = sympy.sqrt(sympy.primorial(12))
+    first = ew.Problem([[one_surd, 0], [0, 1]]).solve().weights[0]
+    assert sympy.expand(first * (1 + one_surd)) == 1
+
+
+def test_formulas_with_very_long_integers_print_whole():
+    problem = ew.Problem([[10**4500 + 7, sympy.Symbol("x")], [sympy.Symbol("x"), 1]])
+    solution, digits = problem.solve(), "1" + "0" * 4499 + "7"
+    assert f"{digits} - x**2 >= 0" in str(solution)
+    assert digits in solution._repr_latex_()
+    assert digits in problem._repr_latex_()

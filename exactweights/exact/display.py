@@ -5,7 +5,7 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, Inexact
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exactweights.exact.matrix import Matrix, Vector
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 SMALL_BITS = 64  # a fraction is shown in full when neither of its parts is longer
 LONG_BITS = 400
+STR_BITS = 14_000  # Python prints 4,300 digits
 
 
 def is_small(value: fmpq) -> bool:
@@ -114,7 +115,20 @@ def latex_formula(formula: "sympy.Basic") -> str:
     import sympy
 
     odd = [s for s in formula.free_symbols if not re.fullmatch(r"[^\W_]+(_[^\W_]+)*", s.name)]
-    return str(sympy.latex(formula, symbol_names={s: latex_text(s.name) for s in odd}))
+    return str(sympy.latex(spelled(formula), symbol_names={s: latex_text(s.name) for s in odd}))
+
+
+def spelled(formula: "sympy.Basic") -> "sympy.Basic":
+    """For printing only: integers too long for Python's `str` become symbols of their digits."""
+    import sympy
+
+    def digits(n: int) -> "sympy.Expr":
+        if n.bit_length() <= STR_BITS:
+            return sympy.Integer(n)
+        return sympy.Symbol(str(fmpz(abs(n)))) * sympy.sign(n)
+
+    long = [x for x in formula.atoms(sympy.Rational) if max(abs(x.p), x.q).bit_length() > STR_BITS]
+    return formula.xreplace({x: digits(x.p) / digits(x.q) for x in long})
 
 
 def surd(value: "sympy.Expr") -> str:

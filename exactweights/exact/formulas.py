@@ -6,11 +6,12 @@ only relations among them are root**2 = radicand, so a reduced polynomial that i
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import compress
 from math import prod
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
+from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz, nmod_mat
 
 from exactweights.errors import InputError, quote
 from exactweights.exact.display import sympy_number
@@ -23,6 +24,7 @@ Ratio = tuple[Polynomial, Polynomial]
 MAX_POWER = 100
 MAX_RADICAND = 10**40  # of numerator times denominator, which has to be factored
 MAX_DEGREE = 2_000
+MAX_SURDS = 10  # in a denominator, none of them a product of the others
 MAX_PRODUCT = 10**7  # pairs of terms in one multiplication
 MAX_TERMS = 15_000  # in the formulas that one ring writes out
 
@@ -160,31 +162,39 @@ class Ring:
             not m.free_symbols for m, k in zip(self.meanings, a.degrees(), strict=False) if k > 0
         )
 
-    def _around_root(self, a: Polynomial) -> tuple[Polynomial, Polynomial, Polynomial]:
-        """u, v and a root r, such that the irrational number a = u + vr, and u and v lack r."""
-        root = self.context.gen(next(i for i, k in enumerate(a.degrees()) if k > 0))
-        v, u = divmod(a, root)
-        return u, v, root
-
     def sign(self, a: Polynomial) -> int:
-        """The sign of a number, exactly."""
-        if a.is_constant():
-            return 0 if not a else 1 if a.leading_coefficient() > 0 else -1
-        u, v, root = self._around_root(a)
-        first, second = self.sign(u), self.sign(v)
-        if first in (0, second):
-            return second
-        return first * self.sign(self.times(a, u - v * root))  # the larger part decides
+        """The sign of a number, exactly. Unless it is zero, a tight enough interval shows it."""
+        a, bits = self.times(a, self.one), 64
+        while a:
+            with ctx.workprec(bits):
+                roots = [arb(int(r)).sqrt() if r.is_Integer else arb(1) for r in self.radicands]
+                value = sum(prod(compress(roots, powers), start=arb(c)) for powers, c in a.terms())
+            if value > 0 or value < 0:
+                return 1 if value > 0 else -1
+            bits *= 2
+        return 0
 
     def formula(self, top: Polynomial, bottom: Polynomial) -> sympy.Expr:
         """The ratio in lowest terms and factored. A surd is cleared from a numeric denominator."""
-        while self.is_number(bottom) and not bottom.is_constant():
-            u, v, root = self._around_root(bottom)
-            top, bottom = self.times(top, u - v * root), self.times(bottom, u - v * root)
+        if self.is_number(bottom):
+            top, bottom = self._rationalised(top, bottom)
         common = top.gcd(bottom)
         (above, ups), (below, downs) = _factors(top / common), _factors(bottom / common)
         parts = [self.expanded(f) ** k for f, k in ups] + [self.expanded(f) ** -k for f, k in downs]
         return sympy.Mul(sympy_number(above / below), *parts)
+
+    def _rationalised(self, top: Polynomial, bottom: Polynomial) -> Ratio:
+        unrelated = nmod_mat([list(powers) for powers in bottom.monoms()], 2).rank()
+        if unrelated > MAX_SURDS:
+            raise InputError(
+                f"a denominator holds {unrelated} unrelated square roots, and the limit is "
+                f"{MAX_SURDS}, since each doubles the answer's terms; put rationals for some"
+            )
+        while not bottom.is_constant():
+            root = self.context.gen(next(i for i, k in enumerate(bottom.degrees()) if k > 0))
+            v, u = divmod(bottom, root)
+            top, bottom = self.times(top, u - v * root), self.times(bottom, u - v * root)
+        return top, bottom
 
     def expanded(self, a: Polynomial) -> sympy.Expr:
         self.written += len(a)

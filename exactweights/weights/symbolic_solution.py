@@ -9,7 +9,7 @@ from flint import fmpq
 from sympy import ImmutableMatrix as Matrix
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.display import latex_formula, sympy_number
+from exactweights.exact.display import latex_formula, spelled, sympy_number
 from exactweights.exact.formulas import Ring, read_formula
 from exactweights.exact.numbers import Floats
 from exactweights.exact.sheet import Formula, Sheet, Shown
@@ -97,7 +97,7 @@ class SymbolicSolution(Shown):
         for fact, truth in symbol.assumptions0.items():
             if getattr(alike, f"is_{fact}") is not truth:
                 raise InputError(
-                    f"{symbol} was declared with {fact}={truth}, and {number} is not so"
+                    f"{symbol} was declared with {fact}={truth}, and {quote(number)} is not so"
                 )
         return number
 
@@ -116,7 +116,9 @@ class SymbolicSolution(Shown):
 
 
 def _text(formula: sympy.Basic) -> str:
-    return f"{formula.lhs} != 0" if isinstance(formula, sympy.Ne) else str(formula)
+    return (
+        f"{spelled(formula.lhs)} != 0" if isinstance(formula, sympy.Ne) else str(spelled(formula))
+    )
 
 
 def _cell(formula: sympy.Basic) -> Formula:
