@@ -5,11 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.exact.doubles import Reals
-from exactweights.exact.matrix import to_double
 from exactweights.weights.moments import Moments, from_second_moment
 
 
@@ -26,8 +23,7 @@ class Case:
 
     @staticmethod
     def rounded(name: str, moments: Moments) -> "Case":
-        doubles = np.array(list(map(to_double, moments.matrix.entries())))
-        case = Case(f"own/{name}", doubles.reshape(moments.matrix.ints.shape))
+        case = Case(f"own/{name}", moments.matrix.doubles())
         with semidefinite(name):
             case.moments()
         return case
@@ -59,6 +55,7 @@ class Case:
     def literal(self) -> str:
         """Python for exactly this matrix, in small numbers if it has them.
 
+        >>> import numpy as np
         >>> Case("a", np.diag([1.0, 4.0]) / 2**14).literal()
         'np.array([[1, 0], [0, 4]]) * 2.0**-14'
         """

@@ -106,8 +106,9 @@ class Truth:
         loose = self.optimum.loose
         basis = flat_directions(self.optimum.program, loose)
         rows = np.zeros((len(basis), self.case.size))
+        peaks = [max(map(abs, vector)) for vector in basis]
         spanning = np.array(
-            [[to_double(x / max(map(abs, vector))) for x in vector] for vector in basis]
+            [[to_double(x / peak) for x in v] for v, peak in zip(basis, peaks, strict=True)]
         )
         rows[:, loose] = np.linalg.qr(spanning.T)[0].T
         return list(rows.tolist())

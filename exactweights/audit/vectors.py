@@ -25,11 +25,10 @@ def text(cases: Sequence[Case], terms: Terms) -> str:
 
 def _entry(truth: Truth) -> dict[str, Any]:
     optimum, size, allowed = truth.optimum, truth.case.size, truth.tolerances(truth.length)
-    entries = list(map(str, truth.moments.matrix.entries()))
     return {
         "name": truth.case.name,
         "size": size,
-        "matrix": [entries[i : i + size] for i in range(0, size * size, size)],
+        "matrix": [list(map(str, row)) for row in truth.moments.matrix.rows()],
         "matrix_hex": list(map(_hex, truth.case.matrix.tolist())),
         "optimum": list(map(str, optimum.point)),
         "optimum_hex": _hex(map(to_double, optimum.point)),

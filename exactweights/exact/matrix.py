@@ -176,6 +176,10 @@ class Matrix:
     def entries(self) -> list[fmpq]:
         return [fmpq(x, self.denominator) for x in self.ints.ravel().tolist()]
 
+    def doubles(self) -> NDArray[np.float64]:
+        """The nearest finite double to each entry."""
+        return np.array(list(map(to_double, self.entries()))).reshape(self.ints.shape)
+
     def rows(self) -> list[list[fmpq]]:
         return [[fmpq(x, self.denominator) for x in row] for row in self.ints.tolist()]
 

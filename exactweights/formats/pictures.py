@@ -87,7 +87,7 @@ def _label(value: fmpq) -> str:
 
 
 def doubles(matrix: Matrix) -> Reals:
-    values = np.array(list(map(to_double, matrix.entries()))).reshape(matrix.ints.shape)
+    values = matrix.doubles()
     if matrix.ints.any() and not 1e-100 < np.abs(values).max() < 1e100:
         raise InputError("the numbers are too large or too small to draw; rescale them")
     return values

@@ -17,6 +17,11 @@ def tolerance(places: int) -> fmpq:
     return fmpq(1, 2 * 10**places)
 
 
+def separation(places: int) -> fmpq:
+    """Values further apart than this stay distinct after any rounding that is accepted."""
+    return 3 * tolerance(places)
+
+
 def rule(places: int) -> str:
     return (
         f"Give each number as a fraction, or as a decimal correct to {places} places: it has to be "
@@ -83,7 +88,7 @@ def near(values: Vector, others: Vector, slack: fmpq) -> bool:
 
 def distinct(answer: Vector, flat: Vector | None, found: Iterable[Wrong], places: int) -> Numbers:
     """With only the mistakes that no rounding can confuse with the answer or with each other."""
-    right, apart, kept = Numbers(answer, flat, ()), 3 * tolerance(places), list[Wrong]()
+    right, apart, kept = Numbers(answer, flat, ()), separation(places), list[Wrong]()
     for wrong in found:
         k = next((k for k, old in enumerate(kept) if near(old.values, wrong.values, apart)), None)
         if k is None and not right.accepts(wrong.values, apart):

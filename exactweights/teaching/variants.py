@@ -138,7 +138,7 @@ def _checked(draft: Draft, plan: Plan) -> list[Checked | None] | None:
 
 
 def _telling_place(numbers: Numbers, places: int) -> int | None:
-    apart = 3 * marking.tolerance(places)
+    apart = marking.separation(places)
     for k, right in enumerate(numbers.answer):
         given_away = len(numbers.answer) > 1 and not right
         if not given_away and all(abs(w.values[k] - right) > apart for w in numbers.wrong):

@@ -40,6 +40,10 @@ class Worked:
         return solving.without_bounds(M, range(len(M)), self.write)
 
     @cached_property
+    def null(self) -> list[Vector]:
+        return [] if self.moments.definite else solving.null_vectors(self.moments.matrix)
+
+    @cached_property
     def flats(self) -> list[Vector]:
         """A basis of the null vectors that sum to zero."""
         if self.moments.definite:
@@ -130,7 +134,7 @@ class Worked:
             D = write.matrix(Matrix.diagonal_of(factors.pivots))
             yield say(r"Elimination factors $M$ as $LDL^\top$, with the pivots in $D$.")
             yield chain(write.matrix(M), write.matrix(lower) + D + write.matrix(lower.T))
-        null = solving.null_vectors(M)
+        null = self.null
         yield say(
             f"No {'pivot' if factors.operations else 'diagonal entry'} is negative, so $M$ is "
             f"positive semidefinite. It is singular, with rank {len(M) - len(null)}, and its null "
@@ -150,11 +154,12 @@ class Worked:
         M, write = self.moments.matrix, self.write
         pull = M @ w
         yield chain("Mw", write.matrix(M) + FRACTIONS.column(w), write.column(pull))
-        terms = " + ".join(
-            rf"{FRACTIONS.factor(a)} \cdot {write.factor(b)}" for a, b in zip(w, pull, strict=True)
-        )
         risk = dot(w, pull)
-        yield chain("R", terms, FRACTIONS.number(risk), approximately(risk))
+        yield chain("R", self._weighted(w, pull), FRACTIONS.number(risk), approximately(risk))
+
+    def _weighted(self, w: Vector, values: Vector) -> str:
+        pairs = zip(w, values, strict=True)
+        return " + ".join(rf"{FRACTIONS.factor(a)} \cdot {self.write.factor(b)}" for a, b in pairs)
 
     def split(self) -> Steps:
         moments, write, w = self.moments, self.write, self.weights
@@ -180,10 +185,7 @@ class Worked:
             )
             form = FRACTIONS.row(w) + write.matrix(C) + FRACTIONS.column(w)
             yield chain(r"w^\top C w", form, number(variance))
-            terms = " + ".join(
-                rf"{FRACTIONS.factor(x)} \cdot {write.factor(y)}" for x, y in zip(w, b, strict=True)
-            )
-            yield chain(r"w^\top b", terms, number(bias))
+            yield chain(r"w^\top b", self._weighted(w, b), number(bias))
             yield chain(
                 f"{number(variance)} + {FRACTIONS.square(bias)}", number(variance + bias**2)
             )
@@ -203,7 +205,7 @@ class Worked:
             yield chain(rf"\left({squares}\right) \div {len(left)}", FRACTIONS.number(mean))
 
     def uniqueness(self) -> Steps:
-        null, write = solving.null_vectors(self.moments.matrix), self.write
+        null, write = self.null, self.write
         if not null:
             yield say(
                 "The optimum is unique: a positive definite $M$ makes the risk strictly convex."

@@ -62,6 +62,10 @@ class Bounds:
     def is_fixed(self, i: int) -> bool:
         return self.lower[i] is not None and self.lower[i] == self.upper[i]
 
+    def loose(self, pressures: Sequence[object]) -> list[int]:
+        """The members that neither a pressure nor equal bounds pin down."""
+        return [i for i, force in enumerate(pressures) if not force and not self.is_fixed(i)]
+
     def inward(self, i: int, value: fmpq) -> int:
         """1 at the lower bound, -1 at the upper, and 0 between them."""
         return 1 if value == self.lower[i] else -1 if value == self.upper[i] else 0

@@ -16,7 +16,7 @@ from exactweights.weights.bounds import Bounds
 from exactweights.weights.members import default_names
 from exactweights.weights.moments import Moments
 from exactweights.weights.optimum import Optimum, penalty, stiffness
-from exactweights.weights.targets import unit
+from exactweights.weights.targets import mean_multiplier, unit
 
 
 def _statement(moments: Moments, bounds: Bounds) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def _target(optimum: Optimum, means: Vector, denominator: int) -> dict[str, Any]
     return {
         "means": _strings(means),
         "mean": str(dot(means, optimum.point)),
-        "multiplier": str(2 * optimum.prices[1] * unit(means)),
+        "multiplier": str(mean_multiplier(optimum, means)),
         "penalty": str(fmpq(penalty(optimum.program) * unit(means) ** 2, denominator)),
     }
 

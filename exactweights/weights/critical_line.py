@@ -38,7 +38,7 @@ def stretches(least: Optimum, means: Vector) -> Iterator[Stretch]:
     matrix, bounds = least.program.hessian, least.program.bounds
     point, pressures = least.point, least.pressures
     while True:
-        loose = [i for i, force in enumerate(pressures) if not force and not bounds.is_fixed(i)]
+        loose = bounds.loose(pressures)
         announce("following the frontier with %d members", len(loose))
         direction, level, price = _onward(least, means, point, loose)
         pull = matrix @ direction

@@ -15,8 +15,7 @@ from exactweights.exact.sheet import Sheet, Shown
 from exactweights.weights.bounds import Bounds
 from exactweights.weights.critical_line import Stretch, stretches
 from exactweights.weights.moments import Moments
-from exactweights.weights.noise import undetermined
-from exactweights.weights.solution import Solution, fragility_notes
+from exactweights.weights.solution import Solution, solve
 from exactweights.weights.targets import at_mean, moved
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ class Frontier(Shown):
 
     @cached_property
     def _least(self) -> Solution:
-        return Solution(self.moments, self.moments.optimum(self.bounds))
+        return solve(self.moments, self.bounds)
 
     @cached_property
     def _traced(self) -> tuple[tuple[Corner, ...], Vector | None]:
@@ -145,12 +144,9 @@ class Frontier(Shown):
         )
         return Corner(mean, self.moments.matrix.quadratic(weights), weights, shape)
 
-    @cached_property
+    @property
     def notes(self) -> tuple[str, ...]:
-        fragile = tuple(
-            self.names[i] for i in undetermined(self._least.optimum, self.moments.noise)
-        )
-        return (*self.moments.notes, *fragility_notes(fragile))
+        return self._least.notes
 
     def as_json(self) -> dict[str, Any]:
         corners, ray = self._traced

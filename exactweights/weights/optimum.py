@@ -101,9 +101,7 @@ def summing_to_one(matrix: Matrix, bounds: Bounds) -> Vector:
 def optimise(program: Program, start: Vector) -> Optimum:
     """The optimum of a program, given any feasible point."""
     first, size = minimise(program, start), len(start)
-    loose = [
-        i for i, force in enumerate(first.forces) if not force and not program.bounds.is_fixed(i)
-    ]
+    loose = program.bounds.loose(first.forces)
     point, separator, other = list(first.point), [ZERO] * size, None
     if not program.definite and loose:
         announce("deciding uniqueness among %d weights", len(loose))

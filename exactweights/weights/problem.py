@@ -1,6 +1,6 @@
 """The public face of a problem."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,11 +55,7 @@ class Problem:
     def __init__(
         self, M: Any, names: Any = None, *, floats: Floats = "decimal", ridge: Any = None
     ) -> None:
-        given = _kept(M, names, floats, ridge)
-        try:
-            stated: Moments | SymbolicMoments = moments.from_second_moment(*given)
-        except SymbolicEntryError:
-            stated = _symbolic().from_second_moment(*given)
+        stated = _stated(moments.from_second_moment, M, names, floats, ridge)
         object.__setattr__(self, "moments", stated)
 
     @classmethod
@@ -79,11 +75,7 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From the errors' covariance and bias: M = C + bb'."""
-        given = _kept(C, bias, names, floats, ridge)
-        try:
-            return cls._of(moments.from_covariance(*given))
-        except SymbolicEntryError:
-            return cls._of(_symbolic().from_covariance(*given))
+        return cls._of(_stated(moments.from_covariance, C, bias, names, floats, ridge))
 
     @classmethod
     def from_correlation(
@@ -97,11 +89,7 @@ class Problem:
         ridge: Any = None,
     ) -> "Problem":
         """From correlations and standard deviations: C[i, j] = R[i, j] * sd[i] * sd[j]."""
-        given = _kept(R, sd, bias, names, floats, ridge)
-        try:
-            return cls._of(moments.from_correlation(*given))
-        except SymbolicEntryError:
-            return cls._of(_symbolic().from_correlation(*given))
+        return cls._of(_stated(moments.from_correlation, R, sd, bias, names, floats, ridge))
 
     @classmethod
     def from_residuals(
@@ -114,11 +102,7 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From n rows of errors: M = E'E / n. The bias is the mean of the rows."""
-        given = _kept(E, names)
-        try:
-            return cls.from_sums(Sums.from_residuals(*given, floats=floats, **rows), ridge=ridge)
-        except SymbolicEntryError:
-            return cls._of(_symbolic(**rows).from_residuals(*given, floats, ridge))
+        return cls._of(_summed(Sums.from_residuals, [E, names], floats, ridge, rows))
 
     @classmethod
     def from_predictions(
@@ -132,11 +116,7 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From rows of predictions and the actual value of each; an error is their difference."""
-        given = _kept(P, actual, names)
-        try:
-            return cls.from_sums(Sums.from_predictions(*given, floats=floats, **rows), ridge=ridge)
-        except SymbolicEntryError:
-            return cls._of(_symbolic(**rows).from_predictions(*given, floats, ridge))
+        return cls._of(_summed(Sums.from_predictions, [P, actual, names], floats, ridge, rows))
 
     @classmethod
     def from_samples(
@@ -149,11 +129,7 @@ class Problem:
         **rows: Any,
     ) -> "Problem":
         """From n rows of returns or measurements: M is their covariance, with divisor n - 1."""
-        given = _kept(X, names)
-        try:
-            return cls.from_sums(Sums.from_samples(*given, floats=floats, **rows), ridge=ridge)
-        except SymbolicEntryError:
-            return cls._of(_symbolic(**rows).from_samples(*given, floats, ridge))
+        return cls._of(_summed(Sums.from_samples, [X, names], floats, ridge, rows))
 
     @classmethod
     def from_sums(cls, sums: Sums, *, ridge: Any = None) -> "Problem":
@@ -302,19 +278,41 @@ def cross_validate(
     return cross_validated(stream.folds(folds), ridge, bounds)
 
 
+def _stated(read: Callable[..., Moments], *data: Any) -> "Moments | SymbolicMoments":
+    """Read rationals; or, once a formula turns up, use the reader of the same name for formulas."""
+    given = _kept(*data)
+    try:
+        return read(*given)
+    except SymbolicEntryError:
+        return _symbolic(read.__name__)(*given)
+
+
+def _summed(
+    read: Callable[..., Sums], data: list[Any], floats: Floats, ridge: Any, rows: dict[str, Any]
+) -> "Moments | SymbolicMoments":
+    """The same for rows of data, whose options formulas do not take."""
+    given = _kept(*data)
+    try:
+        return moments.from_sums(read(*given, floats=floats, **rows), ridge)
+    except SymbolicEntryError:
+        for option, value in rows.items():
+            if value is not None and value is not False:
+                raise InputError(
+                    f"{option} needs rational entries, and the data hold symbols or surds"
+                ) from None
+        return _symbolic(read.__name__)(*given, floats, ridge)
+
+
 def _kept(*given: Any) -> list[Any]:
     """Input is read as rationals, and again if a formula turns up, so no iterator may run out."""
     return [list(x) if isinstance(x, Iterator) else x for x in given]
 
 
-def _symbolic(**rows: Any) -> Any:
-    """The constructors for formulas. They need SymPy, which is slow to import."""
-    for option, value in rows.items():
-        if value is not None and value is not False:
-            raise InputError(f"{option} needs rational entries, and the data hold symbols or surds")
-    from exactweights.weights import symbolic
+def _symbolic(name: str) -> "Callable[..., SymbolicMoments]":
+    from exactweights.weights import symbolic  # it needs SymPy, which is slow to import
 
-    return symbolic
+    read: Callable[..., SymbolicMoments] = getattr(symbolic, name)
+    return read
 
 
 def _public(matrix: "Matrix | sympy.ImmutableMatrix") -> "sympy.ImmutableMatrix":

@@ -19,7 +19,7 @@ from exactweights.weights.moments import Moments
 from exactweights.weights.noise import undetermined
 from exactweights.weights.optimum import Optimum, flat_directions
 from exactweights.weights.prediction import combined
-from exactweights.weights.targets import unit
+from exactweights.weights.targets import mean_multiplier
 
 if TYPE_CHECKING:
     import sympy
@@ -59,7 +59,7 @@ class Solution(Shown):
             return {}
         return {
             "mean": self.exact_mean,
-            "mean_multiplier": 2 * self.optimum.prices[1] * unit(self.means),
+            "mean_multiplier": mean_multiplier(self.optimum, self.means),
         }
 
     @property

@@ -29,6 +29,11 @@ def unit(means: Vector) -> int:
     return Matrix.column(means).denominator
 
 
+def mean_multiplier(optimum: Optimum, means: Vector) -> fmpq:
+    """The rise in risk for each unit of the target mean."""
+    return 2 * optimum.prices[1] * unit(means)
+
+
 def best_trade(point: Vector, means: Vector, bounds: Bounds) -> tuple[int | None, int | None]:
     """The member of the highest mean that can gain weight, and of the lowest that can lose some."""
     members = range(len(point))
