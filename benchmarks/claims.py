@@ -19,8 +19,8 @@ from pathlib import Path
 from exactweights.claims import check_text
 from exactweights.claims.chains import chains
 from exactweights.claims.links import verdict
+from exactweights.claims.markup import document
 from exactweights.claims.stream import stream
-from exactweights.formats.documents import document
 
 
 def checked_digits(paragraph: str) -> Iterator[int]:

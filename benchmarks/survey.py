@@ -49,10 +49,8 @@ def timed(job: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any
 
 
 def bare(problem: ew.Problem) -> str:
-    A = fmpz_mat(problem.rational("bare").matrix.ints.tolist())
-    return (
-        timed(A.solve, fmpz_mat([[1]] * A.nrows()))[1] if problem.rational("bare").definite else ""
-    )
+    A = fmpz_mat(problem.moments.matrix.ints.tolist())
+    return timed(A.solve, fmpz_mat([[1]] * A.nrows()))[1] if problem.moments.definite else ""
 
 
 def main(sizes: list[int]) -> None:

@@ -7,17 +7,17 @@ from exactweights.errors import InputError, NotPositiveSemidefiniteError
 
 if TYPE_CHECKING:
     from exactweights.claims import check, check_always, check_claims, check_text
-    from exactweights.formats.explorer import explore
+    from exactweights.ensemble.contributions import Contributions
+    from exactweights.ensemble.floating import Approximation
+    from exactweights.ensemble.frontier import Frontier
+    from exactweights.ensemble.heldout import HeldOut
+    from exactweights.ensemble.problem import Problem, cross_validate
+    from exactweights.ensemble.rules import Comparison, Rule
+    from exactweights.ensemble.solution import Solution
+    from exactweights.ensemble.sums import Sums
+    from exactweights.ensemble.symbolic_solution import SymbolicSolution
     from exactweights.plots import plot
-    from exactweights.weights.contributions import Contributions
-    from exactweights.weights.floating import Approximation
-    from exactweights.weights.frontier import Frontier
-    from exactweights.weights.heldout import HeldOut
-    from exactweights.weights.problem import Problem, cross_validate
-    from exactweights.weights.rules import Comparison, Rule
-    from exactweights.weights.solution import Solution
-    from exactweights.weights.sums import Sums
-    from exactweights.weights.symbolic_solution import SymbolicSolution
+    from exactweights.render.explorer import explore
 
 __all__ = [
     "Approximation",
@@ -43,19 +43,19 @@ __all__ = [
 
 # Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
 _HOMES = {
-    "Approximation": "weights.floating",
-    "Comparison": "weights.rules",
-    "Contributions": "weights.contributions",
-    "Frontier": "weights.frontier",
-    "explore": "formats.explorer",
+    "Approximation": "ensemble.floating",
+    "Comparison": "ensemble.rules",
+    "Contributions": "ensemble.contributions",
+    "Frontier": "ensemble.frontier",
+    "explore": "render.explorer",
     "plot": "plots",
-    "HeldOut": "weights.heldout",
-    "Sums": "weights.sums",
-    "cross_validate": "weights.problem",
-    "Problem": "weights.problem",
-    "Rule": "weights.rules",
-    "Solution": "weights.solution",
-    "SymbolicSolution": "weights.symbolic_solution",
+    "HeldOut": "ensemble.heldout",
+    "Sums": "ensemble.sums",
+    "cross_validate": "ensemble.problem",
+    "Problem": "ensemble.problem",
+    "Rule": "ensemble.rules",
+    "Solution": "ensemble.solution",
+    "SymbolicSolution": "ensemble.symbolic_solution",
 }
 _HOMES |= dict.fromkeys(("check", "check_always", "check_claims", "check_text"), "claims")
 

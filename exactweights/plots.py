@@ -4,13 +4,13 @@ from typing import Any
 
 from exactweights.audit.picture import of_audit
 from exactweights.audit.report import Report
+from exactweights.ensemble.frontier import Frontier
+from exactweights.ensemble.problem import Problem
+from exactweights.ensemble.rules import Comparison
+from exactweights.ensemble.solution import Solution
 from exactweights.errors import InputError, quote
-from exactweights.formats import pictures
-from exactweights.formats.pictures import Picture
-from exactweights.weights.frontier import Frontier
-from exactweights.weights.problem import Problem
-from exactweights.weights.rules import Comparison, compare
-from exactweights.weights.solution import Solution
+from exactweights.render import pictures
+from exactweights.render.pictures import Picture
 
 
 def plot(result: Any) -> Picture:
@@ -20,10 +20,10 @@ def plot(result: Any) -> Picture:
             return pictures.of_rules(result.compare())
         case Comparison():
             return pictures.of_rules(result)
-        case Solution(moments, optimum, None):
-            return pictures.of_rules(compare(moments, optimum.program.bounds))
-        case Solution(moments, optimum, means) if means is not None:
-            return pictures.of_frontier(Frontier(moments, means, optimum.program.bounds), result)
+        case Solution(means=None):
+            return pictures.of_rules(result.compare())
+        case Solution(moments, means=means) if means is not None:
+            return pictures.of_frontier(Frontier(moments, means, result.bounds), result)
         case Frontier():
             return pictures.of_frontier(result)
         case Report():

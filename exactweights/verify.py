@@ -114,8 +114,8 @@ def ties(M: Matrix, w: Vector, box: "Box", loose: list[int], unique: bool, data:
         require(other != list(w), "the second optimum is the first again")
         require(product(M, other) == product(M, w), "the second optimum is not optimal")
         # w'd = (w - Sy)'d is not negative, so |w + d| > |w| for every other optimum.
-        force = [a - b for a, b in zip(w, Sy, strict=True)]
-        box.unheld(w, force, loose, "the separator does not show least norm")
+        z = [a - b for a, b in zip(w, Sy, strict=True)]
+        box.unheld(w, z, loose, "the separator does not show least norm")
 
 
 @dataclass(frozen=True)
@@ -141,12 +141,12 @@ class Box:
             require(low is None or low <= x, f"{name} break a lower bound")
             require(high is None or x <= high, f"{name} break an upper bound")
 
-    def unheld(self, w: Vector, force: Vector, members: Sequence[int], failure: str) -> list[int]:
-        """Require force[i] * d[i] >= 0 for each feasible w + d. Return the members still loose."""
+    def unheld(self, w: Vector, z: Vector, members: Sequence[int], failure: str) -> list[int]:
+        """Require z[i] * d[i] >= 0 for each feasible w + d. Return the members still loose."""
         for i in members:
-            held = force[i] == 0 or w[i] == (self.lower[i] if force[i] > 0 else self.upper[i])
+            held = z[i] == 0 or w[i] == (self.lower[i] if z[i] > 0 else self.upper[i])
             require(held, f"{failure} at member {i + 1}")
-        return [i for i in members if force[i] == 0 and not self.lower[i] == w[i] == self.upper[i]]
+        return [i for i in members if z[i] == 0 and not self.lower[i] == w[i] == self.upper[i]]
 
 
 def semidefinite(M: Matrix, data: Any, name: str) -> bool:

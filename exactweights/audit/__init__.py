@@ -16,8 +16,8 @@ from exactweights.audit.suite import Own, Patterns, Suite
 from exactweights.audit.terms import Terms
 from exactweights.audit.truth import Truth
 from exactweights.errors import InputError, quote
-from exactweights.formats import files
 from exactweights.progress import bar
+from exactweights.storage import files
 
 __all__ = ["Case", "Report", "Result", "cases", "judge_results", "run"]
 

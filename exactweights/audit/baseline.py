@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exactweights.audit.judge import VERDICTS, Result, Verdict
+from exactweights.audit.judge import VERDICTS, Rating, Result
 from exactweights.audit.terms import Terms
 from exactweights.errors import InputError, quote
-from exactweights.formats import files, stored
+from exactweights.storage import files, versioned
 
 VERSION = 1
 WOBBLE = 2.0  # digits that a bad answer may lose, as it does from one machine to another
@@ -18,7 +18,7 @@ WOBBLE = 2.0  # digits that a bad answer may lose, as it does from one machine t
 
 @dataclass(frozen=True)
 class Known:
-    verdict: Verdict
+    verdict: Rating
     digits: float | None
 
     def __str__(self) -> str:
@@ -45,19 +45,19 @@ def save(path: Path, results: Sequence[Result], terms: Terms) -> None:
     known = read(path, terms) if os.path.exists(path) else {}
     known |= {result.name: Known(result.verdict, result.digits) for result in results}
     cases = {name: vars(entry) for name, entry in known.items()}
-    files.write(path, stored.dumps("baseline", VERSION, {**terms.as_json(), "cases": cases}))
+    files.write(path, versioned.dumps("baseline", VERSION, {**terms.as_json(), "cases": cases}))
 
 
 def read(path: Path, terms: Terms) -> dict[str, Known]:
     with files.about(path):
-        data = stored.load(path, "baseline", VERSION, "audit --save-baseline")
+        data = versioned.load(path, "baseline", VERSION, "audit --save-baseline")
         theirs = Terms.from_json(data)
         if theirs != terms:
             raise InputError(
                 f"the baseline was made with {theirs}, but this audit has {terms}; repeat its "
                 "options, or use another file"
             )
-        cases = stored.part(data, "cases", dict)
+        cases = versioned.part(data, "cases", dict)
         return {name: _known(name, entry) for name, entry in cases.items()}
 
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from exactweights.ensemble.problem import Problem
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.exact.doubles import Reals
-from exactweights.weights.moments import Moments, from_second_moment
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,13 +19,13 @@ class Case:
     def of(name: str, M: Any) -> "Case":
         """The case nearest to a user's matrix, in the family "own"."""
         with semidefinite(name):
-            return Case.rounded(name, from_second_moment(M, None, "binary", None))
+            return Case.rounded(name, Problem(M, floats="binary"))
 
     @staticmethod
-    def rounded(name: str, moments: Moments) -> "Case":
-        case = Case(f"own/{name}", moments.matrix.doubles())
+    def rounded(name: str, problem: Problem) -> "Case":
+        case = Case(f"own/{name}", problem.moments.matrix.doubles())
         with semidefinite(name):
-            case.moments()
+            case.problem()
         return case
 
     @property
@@ -41,8 +41,8 @@ class Case:
         """A fresh copy, which a solver is free to spoil."""
         return self._doubles.copy()
 
-    def moments(self) -> Moments:
-        return from_second_moment(self._doubles, None, "binary", None)
+    def problem(self) -> Problem:
+        return Problem(self._doubles, floats="binary")
 
     def factored(self) -> tuple[list[list[int]], int]:
         """The smallest whole numbers A, and the exponent e, with M = A * 2**e."""

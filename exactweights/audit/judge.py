@@ -8,16 +8,14 @@ from flint import fmpq
 
 from exactweights.audit.answer import Answer
 from exactweights.audit.truth import Tolerances, Truth, norm
+from exactweights.ensemble.mistakes import mistakes, shortcuts
 from exactweights.exact.display import decimal
 from exactweights.exact.matrix import ZERO, Vector, dot, from_double, to_double
-from exactweights.exact.sheet import Sheet
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.mistakes import mistakes, shortcuts
-from exactweights.weights.optimum import nearest_minimiser, sum_to_one
+from exactweights.summary import Summary
 
-Verdict = Literal["correct", "inaccurate", "failed", "wrong"]
+Rating = Literal["correct", "inaccurate", "failed", "wrong"]
 # From best to worst: a solver that raises at least does not mislead.
-VERDICTS: tuple[Verdict, ...] = ("correct", "inaccurate", "failed", "wrong")
+VERDICTS: tuple[Rating, ...] = ("correct", "inaccurate", "failed", "wrong")
 ALL_DIGITS = 16.0
 MOST_SHOWN = 12  # members
 
@@ -35,7 +33,7 @@ class Measures:
 class Result:
     """The verdict on one case. Its measures are computed exactly, and rounded to be shown."""
 
-    verdict: Verdict
+    verdict: Rating
     message: str
     # These three are for the modules beside this one. They are not a stable interface.
     truth: Truth
@@ -94,20 +92,18 @@ class Result:
             sentences.append(f"The solver warned: {self.answer.warning}")
         small = case.size <= MOST_SHOWN
         head = f"M = {case.literal()}" if small else f"{len(shown)} of the {case.size} members:"
-        return f"{head}\n\n{Sheet([table], sentences, whole_in_json=False).text()}"
+        return f"{head}\n\n{Summary([table], sentences, whole_in_json=False).text()}"
 
     def _likely_mistake(self) -> list[str]:
         truth, size = self.truth, self.truth.case.size
         if self.verdict != "wrong" or self.measures is None or size > MOST_SHOWN:
             return []
-        bounds, matrix = truth.optimum.program.bounds, truth.moments.matrix
-        unit_box = Bounds((fmpq(-1),) * size, (fmpq(1),) * size)
-        hidden = {"nonnegative": Bounds.nonnegative(size), "between -1 and 1": unit_box}
+        hidden = {"nonnegative": (0, None), "between -1 and 1": (-1, 1)}
         suspects = [
-            (f"kept the weights {kept}", sum_to_one(matrix, box, False).point)
-            for kept, box in hidden.items()
+            (f"kept the weights {kept}", truth.problem.solve(lower=low, upper=high).optimum.point)
+            for kept, (low, high) in hidden.items()
         ]
-        known = (*mistakes(truth.moments, bounds), *shortcuts(truth.moments, truth.optimum))
+        known = (*mistakes(truth.problem, truth.solution.bounds), *shortcuts(truth.solution))
         suspects += [(found.name, found.weights) for found in known]
         names = dict.fromkeys(
             name
@@ -122,7 +118,7 @@ def judge(truth: Truth, answer: Answer) -> Result:
     if answer.failure:
         return Result("failed", f"The solver {answer.failure}.", truth, answer)
     weights = list(map(from_double, answer.weights))
-    nearest = nearest_minimiser(truth.optimum, weights)
+    nearest = truth.optimum.nearest(weights)
     error = [a - b for a, b in zip(weights, nearest, strict=True)]
     squared, length = dot(error, error), norm(nearest)
     infeasibility, breach = _infeasibility(truth, weights)
@@ -130,7 +126,7 @@ def judge(truth: Truth, answer: Answer) -> Result:
     allowed = truth.tolerances(length, truth.condition_along(error, infeasibility))
     found = Measures(nearest, norm(error), infeasibility, risk - least, allowed)
 
-    def result(verdict: Verdict, message: str = "") -> Result:
+    def result(verdict: Rating, message: str = "") -> Result:
         return Result(verdict, message, truth, answer, found)
 
     promised = truth.promised
@@ -158,7 +154,7 @@ def judge(truth: Truth, answer: Answer) -> Result:
 
 def _infeasibility(truth: Truth, weights: Vector) -> tuple[fmpq, str]:
     """The largest breach of a constraint, and a sentence on it."""
-    total, bounds = sum(weights, ZERO), truth.optimum.program.bounds
+    total, bounds = sum(weights, ZERO), truth.solution.bounds
     gap, i = max((abs(x - bounds.clip(i, x)), i) for i, x in enumerate(weights))
     if gap <= abs(total - 1):
         return abs(total - 1), f"The weights sum to {decimal(total, 9)}, not to 1."

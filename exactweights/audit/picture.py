@@ -4,7 +4,7 @@ import numpy as np
 
 from exactweights.audit.report import Report
 from exactweights.audit.truth import EPSILON, ROUNDINGS
-from exactweights.formats.pictures import COLOURS, Picture, canvas, finished
+from exactweights.render.pictures import COLOURS, Picture, canvas, finished
 
 _LOOKS = {"correct": (2, "o"), "inaccurate": (1, "s"), "wrong": (5, "v"), "failed": (6, "x")}
 

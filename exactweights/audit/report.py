@@ -13,8 +13,8 @@ from exactweights.audit.solver import Solver
 from exactweights.audit.terms import Terms
 from exactweights.errors import InputError, listing
 from exactweights.exact.display import printable
-from exactweights.exact.sheet import Sheet
-from exactweights.formats import files
+from exactweights.storage import files
+from exactweights.summary import Summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,13 +78,13 @@ class Report:
         if everything:
             bad = (r for r in self.results if r.verdict != "correct")
             blocks.append("\n".join(printable(f"{r.name}: {r.verdict}. {r.message}") for r in bad))
-        blocks.append(Sheet([self._by_family()], []).text())
+        blocks.append(Summary([self._by_family()], []).text())
         if self.smallest:
             shrunk = self.smallest.truth is not self[self.smallest.name].truth
             origin = f"shrunk from {self.smallest.name}" if shrunk else self.smallest.name
             blocks.append(f"The smallest failure ({self.smallest.verdict}), {printable(origin)}:")
             blocks.append(self.smallest.explain())
-        blocks.append(Sheet([], self._conclusions()).text())
+        blocks.append(Summary([], self._conclusions()).text())
         return "\n\n".join(filter(None, blocks))
 
     def _by_family(self) -> dict[str, Any]:

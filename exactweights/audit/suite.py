@@ -11,9 +11,10 @@ from typing import Any
 from exactweights.audit.case import Case, semidefinite
 from exactweights.audit.families import built_in
 from exactweights.audit.terms import Terms
+from exactweights.ensemble import loading
 from exactweights.errors import InputError, listing, quote
-from exactweights.exact.tables import is_collection
-from exactweights.formats import files, source
+from exactweights.storage import files
+from exactweights.tables.arrays import is_collection
 
 Patterns = str | Iterable[str] | None
 Own = Mapping[str, Any] | Iterable[str | Path] | str | Path | None
@@ -56,10 +57,10 @@ def case_files(paths: Iterable[str | Path]) -> Iterator[Path]:
     for path in map(Path, paths):
         if not os.path.isdir(path):
             yield path
-        elif found := [p for p in path.iterdir() if p.suffix.lower() in source.SUFFIXES]:
+        elif found := [p for p in path.iterdir() if p.suffix.lower() in loading.SUFFIXES]:
             yield from sorted(found)
         else:
-            raise InputError(f"{path} has no file that ends in {listing(source.SUFFIXES)}")
+            raise InputError(f"{path} has no file that ends in {listing(loading.SUFFIXES)}")
 
 
 def _own_cases(own: Own) -> Iterator[Case]:
@@ -71,8 +72,8 @@ def _own_cases(own: Own) -> Iterator[Case]:
         raise InputError('give your own matrices by name, as in own={"mine": M}, or as paths')
     for path in case_files(paths):
         with semidefinite(str(path)):
-            moments, bounds = source.load(path, source.Options())
+            problem, bounds = loading.load(path, loading.Options())
         with files.about(path):
             if bounds:
                 raise InputError("an audit has the same bounds for all cases; remove the file's")
-            yield Case.rounded(path.stem, moments)
+            yield Case.rounded(path.stem, problem)

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from exactweights.ensemble.members import Members, default_names, read_flag
 from exactweights.errors import InputError, quote
 from exactweights.exact.matrix import to_double
 from exactweights.exact.numbers import to_rational
-from exactweights.exact.tables import as_column, is_collection
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.members import Members, default_names, read_flag
+from exactweights.qp.bounds import Bounds
+from exactweights.tables.arrays import as_column, is_collection
 
 Side = tuple[float, ...]  # one bound for all members, or one for each
 

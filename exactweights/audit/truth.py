@@ -13,10 +13,12 @@ from flint import fmpq
 
 from exactweights.audit.case import Case
 from exactweights.audit.terms import Terms
+from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.problem import Problem
+from exactweights.ensemble.solution import Solution
 from exactweights.exact.doubles import Reals
 from exactweights.exact.matrix import ONE, Vector, dot, from_double, to_double, to_flint
-from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import Optimum, flat_directions, stiffness
+from exactweights.qp.optimum import Optimum
 
 EPSILON = 2.0**-52
 ROUNDINGS = 16  # for each member, that a stable solver may add to M
@@ -36,14 +38,21 @@ class Tolerances:
 class Truth:
     case: Case
     terms: Terms
-    moments: Moments
-    optimum: Optimum
+    problem: Problem
+    solution: Solution
 
     @staticmethod
     def of(case: Case, terms: Terms) -> "Truth":
-        moments = case.moments()
-        optimum = moments.optimum(terms.bounds(case.size))
-        return Truth(case, terms, moments, optimum)
+        problem = case.problem()
+        return Truth(case, terms, problem, problem.solve(**terms.bounds(case.size).keywords))
+
+    @property
+    def moments(self) -> Moments:
+        return self.problem.moments
+
+    @property
+    def optimum(self) -> Optimum:
+        return self.solution.optimum
 
     @cached_property
     def length(self) -> float:
@@ -72,22 +81,22 @@ class Truth:
     def condition_along(self, error: Vector, infeasibility: fmpq) -> float:
         """Where bounds block a flat direction, a feasible error may have less curvature than any
         that the face shows. This is the condition number in that error's own direction."""
-        blocked = self.optimum.program.bounds and not self.moments.definite
+        blocked = self.solution.bounds and not self.moments.definite
         if not blocked or infeasibility > from_double(self._backward * self.length):
             return 1.0
-        pushed = dot([abs(x) for x in self.optimum.pressures], [abs(x) for x in error])
-        rise = self.moments.matrix.quadratic(error) + pushed
+        linear_part = dot([abs(x) for x in self.optimum.bound_multipliers], [abs(x) for x in error])
+        rise = self.moments.matrix.quadratic(error) + linear_part
         return self._norm * to_double(dot(error, error) * self._unit / rise) if rise else 1.0
 
     @cached_property
     def condition(self) -> float:
         """The norm of M over its least positive curvature along the optimal face."""
-        bounds, condition, face = self.optimum.program.bounds, 1.0, list[int]()
-        forces = [abs(to_double(x / self._unit)) for x in self.optimum.pressures]
+        bounds, condition, face = self.solution.bounds, 1.0, list[int]()
+        multipliers = [abs(to_double(x / self._unit)) for x in self.optimum.bound_multipliers]
         while True:
-            # Rounding can lift a member off a bound that holds it with no more force than this.
+            # Rounding can lift a member off a bound whose multiplier is no larger than this.
             weak = 2 * self._backward * self._norm * self.length * (1 + math.sqrt(condition))
-            wider = [i for i, f in enumerate(forces) if f <= weak and not bounds.is_fixed(i)]
+            wider = [i for i, z in enumerate(multipliers) if z <= weak and not bounds.is_fixed(i)]
             if len(wider) <= len(face):
                 return _short(condition)
             face = wider
@@ -104,7 +113,7 @@ class Truth:
         if self.optimum.other is None:
             return []
         loose = self.optimum.loose
-        basis = flat_directions(self.optimum.program, loose)
+        basis = self.optimum.program.flat_directions(loose)
         rows = np.zeros((len(basis), self.case.size))
         peaks = [max(map(abs, vector)) for vector in basis]
         spanning = np.array(
@@ -116,7 +125,7 @@ class Truth:
     def _condition_of(self, face: list[int]) -> float:
         size = rank = len(face)
         if not self.moments.definite:
-            rank = to_flint(stiffness(self.optimum.program, face)).rank()
+            rank = to_flint(self.optimum.program.augmented_hessian(face)).rank()
         if rank < 2:
             return 1.0
         centring = np.identity(size) - 1 / size

@@ -12,7 +12,7 @@ from exactweights.audit.terms import Terms
 from exactweights.audit.truth import Truth
 from exactweights.errors import InputError, quote
 from exactweights.exact.matrix import to_double
-from exactweights.formats import keyed, stored
+from exactweights.storage import structured, versioned
 
 VERSION = 1
 
@@ -20,7 +20,7 @@ VERSION = 1
 def text(cases: Sequence[Case], terms: Terms) -> str:
     bounds = {side: terms.as_json()[side] for side in ("lower", "upper")}
     entries = [_entry(Truth.of(case, terms)) for case in cases]
-    return stored.dumps("vectors", VERSION, {**bounds, "cases": entries})
+    return versioned.dumps("vectors", VERSION, {**bounds, "cases": entries})
 
 
 def _entry(truth: Truth) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def _hex(values: Iterable[float]) -> list[str]:
 
 def read_answers(path: Path, terms: Terms) -> tuple[Terms, dict[str, Any]]:
     """The terms, with any bounds that the file states, and its answers by name."""
-    data = keyed.read(path, "JSON")
+    data = structured.read(path, "JSON")
     if not isinstance(data.get("answers"), dict):
         raise InputError(
             'there are no answers in it; write {"answers": {"textbook/pair": [0.8, 0.2], ...}}'

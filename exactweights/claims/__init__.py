@@ -5,23 +5,24 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from exactweights.claims.document import Reader
-from exactweights.claims.finding import Finding, Report
+from exactweights.claims import markup
+from exactweights.claims.finding import CheckReport, Finding
+from exactweights.claims.reader import Reader
 from exactweights.errors import InputError, quote
-from exactweights.exact.notation.macros import Macro
-from exactweights.formats import documents, files
+from exactweights.notation.macros import Macro
 from exactweights.progress import announce
+from exactweights.storage import files
 
 if TYPE_CHECKING:
-    from exactweights.weights.problem import Problem
+    from exactweights.ensemble.problem import Problem
 
-__all__ = ["Finding", "Report", "check", "check_always", "check_claims", "check_text"]
+__all__ = ["CheckReport", "Finding", "check", "check_always", "check_claims", "check_text"]
 
 _PREAMBLES = (".sty", ".cls")  # read only for their macros
 _SKIPPED = {"node_modules", "_build", "_book", "_site", "site-packages", "__pycache__"}
 
 
-def check(*paths: str | PathLike[str]) -> Report:
+def check(*paths: str | PathLike[str]) -> CheckReport:
     """Check documents, lists of claims, and the folders that hold them."""
     found = list(dict.fromkeys(file for path in paths for file in _files(Path(path))))
     parts = {path: _read(path) for path in found if path.suffix.lower() != ".toml"}
@@ -38,10 +39,10 @@ def check(*paths: str | PathLike[str]) -> Report:
                 from exactweights.claims import listed
 
                 findings += listed.check_file(files.read_text(path), str(path))
-    return Report(tuple(findings), len(checked))
+    return CheckReport(tuple(findings), len(checked))
 
 
-def check_text(text: str, language: documents.Language = "markdown") -> Report:
+def check_text(text: str, language: markup.Language = "markdown") -> CheckReport:
     """Check a string of "markdown", "latex" or plain "text".
 
     >>> check_text("Then $1/3 + 1/6 = 1/2 = 0.6$.")
@@ -49,10 +50,10 @@ def check_text(text: str, language: documents.Language = "markdown") -> Report:
         The left side is 0.5.
     Checked 2 of 2 claims in 1 file: 1 exact, 0 rounded, 0 drift, 1 wrong; 0 unchecked.
     """
-    if language not in documents.LANGUAGES.values():
+    if language not in markup.LANGUAGES.values():
         raise InputError(f'language is {quote(language)}; use "markdown", "latex" or "text"')
-    part = documents.document(text.replace("\r\n", "\n"), language, "<text>")
-    return Report(tuple(Reader({}).check(part)))
+    part = markup.document(text.replace("\r\n", "\n"), language, "<text>")
+    return CheckReport(tuple(Reader({}).check(part)))
 
 
 def check_claims(
@@ -62,14 +63,13 @@ def check_claims(
     nonnegative: bool = False,
     lower: Any = None,
     upper: Any = None,
-) -> Report:
+) -> CheckReport:
     """Check printed values, such as {"weights": "(0.21, 0.79)", "risk of equal": "1/3"}."""
     from exactweights.claims import listed
     from exactweights.claims.declared import Declared
 
-    moments = problem.rational("check_claims")
-    declared = Declared(lambda: (moments, moments.members.bounds(nonnegative, lower, upper)))
-    return Report(
+    declared = Declared(lambda: (problem, problem.members.bounds(nonnegative, lower, upper)))
+    return CheckReport(
         tuple(
             Finding("<claims>", None, k, 1, listed.describe(*item), *listed.judge(declared, *item))
             for k, item in enumerate(claims.items(), 1)
@@ -77,18 +77,20 @@ def check_claims(
     )
 
 
-def check_always(claim: str, given: str = "") -> Report:
+def check_always(claim: str, given: str = "") -> CheckReport:
     """Search a class of problems, such as "unbiased, independent", for a counterexample."""
     from exactweights.claims import listed
 
-    return Report((Finding("<claims>", None, 1, 1, claim, *listed.judge_general(claim, given)),))
+    return CheckReport(
+        (Finding("<claims>", None, 1, 1, claim, *listed.judge_general(claim, given)),)
+    )
 
 
 def _files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    suffixes = (*documents.LANGUAGES, ".ipynb", "claims.toml", *_PREAMBLES)
+    suffixes = (*markup.LANGUAGES, ".ipynb", "claims.toml", *_PREAMBLES)
     found = [
         file
         for file in sorted(path.rglob("*"))
@@ -105,7 +107,7 @@ def _files(path: Path) -> Iterator[Path]:
     yield from found
 
 
-def _read(path: Path) -> list[documents.Document]:
+def _read(path: Path) -> list[markup.Manuscript]:
     suffix = path.suffix.lower()
     with files.about(path):
         if suffix in (".pdf", ".docx", ".odt", ".html", ".json", ".jsonl", ".rst"):
@@ -114,12 +116,12 @@ def _read(path: Path) -> list[documents.Document]:
             )
         text = files.read_text(path)
         if suffix == ".ipynb":
-            return documents.notebook(text, str(path))
-        language = "latex" if suffix in _PREAMBLES else documents.LANGUAGES.get(suffix, "text")
-        return [documents.document(text, language, str(path))]
+            return markup.notebook(text, str(path))
+        language = "latex" if suffix in _PREAMBLES else markup.LANGUAGES.get(suffix, "text")
+        return [markup.document(text, language, str(path))]
 
 
-def _shared_macros(parts: Iterable[documents.Document]) -> dict[str, Macro]:
+def _shared_macros(parts: Iterable[markup.Manuscript]) -> dict[str, Macro]:
     """The macros that mean one thing wherever they are defined, as those of a preamble do."""
     meanings: dict[str, set[Macro]] = {}
     for part in parts:

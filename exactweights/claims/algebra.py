@@ -10,7 +10,7 @@ from flint import fmpq
 
 from exactweights.claims import numeric
 from exactweights.claims.finding import Outcome
-from exactweights.exact.notation.grammar import (
+from exactweights.notation.grammar import (
     Node,
     Number,
     Tree,
@@ -20,8 +20,8 @@ from exactweights.exact.notation.grammar import (
     node,
     walk,
 )
-from exactweights.exact.notation.intervals import overlap, ranges
-from exactweights.exact.notation.macros import UnreadableError
+from exactweights.notation.intervals import overlap, ranges
+from exactweights.notation.macros import UnreadableError
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
 _PLAIN = {"sum", "negate", "juxtapose", "term", "power", "name"}
@@ -43,7 +43,7 @@ def judge(
     ):
         raise UnreadableError("the two sides have different shapes")
     if all(map(overlap, a.entries(), b.entries())):
-        from exactweights.exact.notation.identity import differences
+        from exactweights.notation.identity import differences
 
         if any(differences(left, right, "", variables)):
             return Outcome("unchecked", "it may be an identity, but could not be proved")
@@ -70,7 +70,7 @@ def _why_an_identity_was_meant(
         return None
     for closed, flat in ((left, right), (right, left)):
         if _is_expansion(closed, flat):
-            from exactweights.exact.notation.identity import differences, expansion
+            from exactweights.notation.identity import differences, expansion
 
             (gap,), (wanted,) = (
                 differences(x, flat, "", variables) for x in (closed, literal(fmpq(0)))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exactweights.exact.notation.grammar import Tree, parse
-from exactweights.exact.notation.macros import UnreadableError
-from exactweights.exact.notation.tokens import OPERATORS, Token
+from exactweights.notation.grammar import Tree, parse
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.tokens import OPERATORS, Token
 
 _CONNECTIVE = re.compile(
     r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",

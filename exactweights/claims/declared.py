@@ -10,21 +10,20 @@ from flint import fmpq
 
 from exactweights.claims import numeric, wording
 from exactweights.claims.finding import Outcome
+from exactweights.ensemble.mistakes import mistakes
+from exactweights.ensemble.problem import Problem
+from exactweights.ensemble.rules import Comparison
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
 from exactweights.exact.definite import prove
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import Matrix, Vector
-from exactweights.exact.notation.evaluate import Array
-from exactweights.exact.notation.grammar import Tree, literal, names, node
-from exactweights.exact.notation.intervals import ranges
-from exactweights.exact.notation.macros import UnreadableError
 from exactweights.exact.numbers import looks_numeric, to_rational
-from exactweights.exact.tables import locate
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.mistakes import mistakes
-from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import Optimum, sum_to_one
-from exactweights.weights.rules import Comparison, compare
+from exactweights.notation.evaluate import Array
+from exactweights.notation.grammar import Tree, literal, names, node
+from exactweights.notation.intervals import ranges
+from exactweights.notation.macros import UnreadableError
+from exactweights.qp.bounds import Bounds
+from exactweights.tables.arrays import locate
 
 SENTENCES = ("unique", "psd", "ranking")
 _CLAIM = re.compile(
@@ -59,23 +58,21 @@ class Claim:
 class Declared:
     """A problem that a text declares. Its matrix may be indefinite, if the text says so."""
 
-    def __init__(self, build: Callable[[], tuple[Moments, Bounds]], inputs: Any = ()) -> None:
+    def __init__(self, build: Callable[[], tuple[Problem, Bounds]], inputs: Any = ()) -> None:
         self.refusal: NotPositiveSemidefiniteError | None = None
         self.exact = set(_sizes(inputs))
         try:
-            self.moments, self.bounds = build()
+            self.problem, self.bounds = build()
         except NotPositiveSemidefiniteError as error:
             self.refusal = error
         else:
+            self.moments = self.problem.moments
+            self.optimum = self.problem.solve(**self.bounds.keywords).optimum
             self.exact |= set(map(abs, [*self.moments.matrix.entries(), *self.optimum.point]))
 
     @cached_property
-    def optimum(self) -> Optimum:
-        return self.moments.optimum(self.bounds)
-
-    @cached_property
     def rules(self) -> Comparison:
-        return compare(self.moments, self.bounds)
+        return self.problem.compare(**self.bounds.keywords)
 
     def weights(self, rule: str | None) -> Vector:
         if rule in (None, "bounded"):
@@ -199,7 +196,7 @@ class Declared:
             for i, (low, high) in zip(members, box, strict=True):
                 lower[i], upper[i] = bounds.clip(i, low), bounds.clip(i, high)
             try:
-                optimum = sum_to_one(matrix, moments.members.bounds(False, lower, upper), False)
+                optimum = Problem(matrix.rows()).solve(lower=lower, upper=upper).optimum
             except InputError:  # the printed weights cannot sum to one
                 continue
             found += [optimum.point] if optimum.value == least else []
@@ -209,7 +206,7 @@ class Declared:
         """The known mistake that gives the printed value, exactly if possible, or else rounded."""
         solves = claim.rule in (None, "bounded", "optimal", "nonnegative")
         fits = []
-        for mistake in mistakes(self.moments, self._bounds(claim.rule)):
+        for mistake in mistakes(self.problem, self._bounds(claim.rule)):
             weights = mistake.weights if solves else self.weights(claim.rule)
             for matrix in (mistake.matrix, self.moments.matrix):
                 outcome = against(self._values(claim, matrix, weights))

@@ -9,28 +9,28 @@ from exactweights.claims import general, wording
 from exactweights.claims.chains import Chain
 from exactweights.claims.declared import SENTENCES, Claim, Declared
 from exactweights.claims.finding import Outcome
+from exactweights.claims.markup import Directive, Manuscript
 from exactweights.claims.values import REACH, Values
+from exactweights.ensemble import loading, problem_file
 from exactweights.errors import InputError
-from exactweights.exact.notation.macros import UnreadableError
-from exactweights.formats import problem_file, source
-from exactweights.formats.documents import Directive, Document
+from exactweights.notation.macros import UnreadableError
 
 _SENTENCE = re.compile(r"\s*(.*?)(?:[.;!?](?=\s|\Z)|\n[ \t]*\n|\Z)", re.DOTALL)
 
 
-class Result(NamedTuple):
+class PlacedOutcome(NamedTuple):
     start: int
     end: int
     outcome: Outcome
 
 
 def declare(keys: dict[str, Any]) -> Declared:
-    return Declared(lambda: source.from_keys(keys, source.Options()), keys)
+    return Declared(lambda: loading.from_keys(keys, loading.Options()), keys)
 
 
 def follow(
-    document: Document, directives: list[Directive], chains: list[Chain], problem: Declared | None
-) -> Iterator[tuple[Directive, Declared | None, Result | None]]:
+    document: Manuscript, directives: list[Directive], chains: list[Chain], problem: Declared | None
+) -> Iterator[tuple[Directive, Declared | None, PlacedOutcome | None]]:
     """For each comment: the problem that holds from there on, and the verdict on any claim."""
     values = Values(document.visible, chains)
     for directive in directives:
@@ -59,8 +59,8 @@ def follow(
 
 
 def _on_sentence(
-    document: Document, directive: Directive, judge: Callable[[str], Outcome]
-) -> Result:
+    document: Manuscript, directive: Directive, judge: Callable[[str], Outcome]
+) -> PlacedOutcome:
     match = _SENTENCE.match(document.visible, directive.end, directive.end + REACH)
     assert match is not None
     # The comment may stand inside its sentence, as in "is not <!-- ... --> unique".
@@ -72,12 +72,12 @@ def _on_sentence(
         outcome = judge(" ".join(f"{lead} {match[1]}".split()))
     except UnreadableError as error:
         outcome = Outcome("unchecked", str(error))
-    return Result(*match.span(1), outcome)
+    return PlacedOutcome(*match.span(1), outcome)
 
 
 def _on_claim(
-    document: Document, directive: Directive, problem: Declared | None, values: Values
-) -> Result:
+    document: Manuscript, directive: Directive, problem: Declared | None, values: Values
+) -> PlacedOutcome:
     claim = Claim.read(directive.text)
     if problem is None:
         raise InputError(
@@ -91,9 +91,9 @@ def _on_claim(
             raise problem.refusal
         members = problem.moments.members.names if claim.kind == "weights" else ()
         start, end, tree, _, about = values.after(directive.end, members)
-        return Result(start, end, problem.number(claim, tree, about))
+        return PlacedOutcome(start, end, problem.number(claim, tree, about))
     except UnreadableError as error:
-        return Result(start, end, Outcome("unchecked", str(error)))
+        return PlacedOutcome(start, end, Outcome("unchecked", str(error)))
 
 
 def _always(family: general.Family, sentence: str) -> Outcome:

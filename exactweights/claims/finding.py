@@ -38,7 +38,7 @@ class Finding:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class CheckReport:
     findings: tuple[Finding, ...]
     files: int = 1
 

@@ -10,10 +10,8 @@ from math import isqrt
 from exactweights.claims.finding import Outcome
 from exactweights.claims.numeric import ORDERS
 from exactweights.claims.wording import Ranking
+from exactweights.ensemble.problem import Problem
 from exactweights.errors import InputError, NotPositiveSemidefiniteError, quote
-from exactweights.weights import moments
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.rules import compare
 
 CASES = 2_000
 MAX_MEMBERS = 8
@@ -59,7 +57,7 @@ def search(claims: tuple[Ranking, ...], family: Family) -> Outcome:
     sizes, tried = [family.members] if family.members else [2, 3, 4], 0
     for size in sizes:
         for C, bias, problem in islice(_problems(size, family), CASES // len(sizes)):
-            rules, tried = compare(problem, Bounds.none(size)), tried + 1
+            rules, tried = problem.compare(), tried + 1
             for claim in claims:
                 left, right = (rules[name].exact_risk for name in (claim.left, claim.right))
                 if not ORDERS[claim.order](left, right):
@@ -75,9 +73,7 @@ def search(claims: tuple[Ranking, ...], family: Family) -> Outcome:
     )
 
 
-def _problems(
-    size: int, family: Family
-) -> Iterator[tuple[list[list[int]], list[int], moments.Moments]]:
+def _problems(size: int, family: Family) -> Iterator[tuple[list[list[int]], list[int], Problem]]:
     pairs = [] if family.independent else list(combinations(range(size), 2))
     variances, biases = 1 if family.equal_variances else size, 0 if family.unbiased else size
     for total in count(variances):
@@ -91,10 +87,10 @@ def _problems(
                         C[i][j] = C[j][i] = value
                     bias = rest[len(pairs) :] or [0] * size
                     try:
-                        problem = moments.from_covariance(C, bias, None, "decimal", None)
+                        problem = Problem.from_covariance(C, bias)
                     except NotPositiveSemidefiniteError:
                         continue
-                    if problem.definite:
+                    if problem.moments.definite:
                         yield C, bias, problem
 
 

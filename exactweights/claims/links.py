@@ -8,9 +8,9 @@ from flint import fmpq
 from exactweights.claims import algebra, context, numeric
 from exactweights.claims.chains import Chain
 from exactweights.claims.finding import Outcome
-from exactweights.exact.notation.grammar import Node, Number, Tree, is_op, names, walk
-from exactweights.exact.notation.intervals import CONSTANTS, ranges
-from exactweights.exact.notation.macros import UnreadableError
+from exactweights.notation.grammar import Node, Number, Tree, is_op, names, walk
+from exactweights.notation.intervals import CONSTANTS, ranges
+from exactweights.notation.macros import UnreadableError
 
 _CONVERSIONS = (*(10**k for k in range(2, 13)), 7, 12, 24, 52, 60, 365, 3600, 2**20, 2**30)
 

@@ -8,13 +8,14 @@ from exactweights.claims import general, wording
 from exactweights.claims.declared import SENTENCES, Claim, Declared
 from exactweights.claims.directives import declare
 from exactweights.claims.finding import Finding, Outcome
+from exactweights.ensemble import problem_file
 from exactweights.errors import InputError, quote
-from exactweights.exact.notation.grammar import Tree, literal, node, parse
-from exactweights.exact.notation.macros import UnreadableError
-from exactweights.exact.notation.tokens import tokenise
 from exactweights.exact.numbers import to_rational
-from exactweights.exact.tables import is_collection
-from exactweights.formats import keyed, problem_file
+from exactweights.notation.grammar import Tree, literal, node, parse
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.tokens import tokenise
+from exactweights.storage import structured
+from exactweights.tables.arrays import is_collection
 
 _AFFIRMATIONS = {"unique": "unique", "psd": "positive semidefinite"}
 
@@ -63,7 +64,7 @@ def _tree(value: Any, name: str, depth: int = 0) -> Tree:
 
 def check_file(text: str, path: str) -> Iterator[Finding]:
     """A problem with a [claims] table, any number of [[problem]]s with theirs, and [[always]]."""
-    data = keyed.load(text, "TOML")
+    data = structured.load(text, "TOML")
     places = {
         kind: [m.start() for m in re.finditer(rf"^[ \t]*\[\[\s*{kind}\s*\]\]", text, re.MULTILINE)]
         for kind in ("problem", "always")

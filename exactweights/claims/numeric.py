@@ -10,10 +10,10 @@ from flint import fmpq
 from exactweights.claims.finding import Outcome
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, is_small
-from exactweights.exact.notation.evaluate import Array
-from exactweights.exact.notation.grammar import Node, Number, Tree, is_op, walk
-from exactweights.exact.notation.intervals import Range, overlap, ranges
-from exactweights.exact.notation.macros import UnreadableError
+from exactweights.notation.evaluate import Array
+from exactweights.notation.grammar import Node, Number, Tree, is_op, walk
+from exactweights.notation.intervals import Range, overlap, ranges
+from exactweights.notation.macros import UnreadableError
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
 
@@ -175,7 +175,7 @@ class _Link:
         )
 
     def _provably_equal(self) -> bool:
-        from exactweights.exact.notation.identity import differences
+        from exactweights.notation.identity import differences
 
         return not any(differences(*self.trees, self.reading, frozenset()))
 

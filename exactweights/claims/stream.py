@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from heapq import merge
 from typing import NamedTuple
 
-from exactweights.exact.notation.macros import Macro, UnreadableError
-from exactweights.exact.notation.tokens import OPERATORS, Token, tokenise
-from exactweights.formats.documents import MATHS, Document
+from exactweights.claims.markup import MATHS, Manuscript
+from exactweights.notation.macros import Macro, UnreadableError
+from exactweights.notation.tokens import OPERATORS, Token, tokenise
 
 _SIGN = "-+*/^=<>≈≤≥≠÷·⋅\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}"
 _ATOM = "|".join(
@@ -66,7 +66,7 @@ def doubt(reason: str, offset: int) -> Token:
     return Token("DOUBT", reason, offset, offset)
 
 
-def stream(document: Document, macros: dict[str, Macro]) -> Iterator[Token]:
+def stream(document: Manuscript, macros: dict[str, Macro]) -> Iterator[Token]:
     """The tokens in order. `macros` is brought up to date as definitions are passed."""
     previous = None
     for run in merge(_formulas(document, macros), _prose(document), key=lambda run: run.start):
@@ -89,7 +89,7 @@ def _tokens(text: str, start: int, end: int, macros: Mapping[str, Macro]) -> lis
         )
 
 
-def _formulas(document: Document, macros: dict[str, Macro]) -> Iterator[_Run]:
+def _formulas(document: Manuscript, macros: dict[str, Macro]) -> Iterator[_Run]:
     pending = document.macros[::-1]
     for formula in document.formulas:
         while pending and pending[-1][0] < formula.end:
@@ -105,7 +105,7 @@ def _follows_an_operator_word(text: str, start: int) -> bool:
     return _OPERATOR_WORDS.search(text, max(start - 24, 0), start) is not None
 
 
-def _prose(document: Document) -> Iterator[_Run]:
+def _prose(document: Manuscript) -> Iterator[_Run]:
     text = document.prose
     for match in _RUN.finditer(text):
         # Most numbers in prose stand alone, and matter only if a claim may be about them.
@@ -184,7 +184,7 @@ def _edge_after(text: str, end: int) -> list[Token]:
     return [doubt("it may go on into the words after it", end)] if bound else []
 
 
-def _joint(document: Document, left: _Run, right: _Run) -> list[Token]:
+def _joint(document: Manuscript, left: _Run, right: _Run) -> list[Token]:
     """What stands between two runs: nothing if one continues the other, or else a cut."""
     gap, at = document.prose[left.end : right.start], right.start
     cut = Token("CUT", "", at, at)

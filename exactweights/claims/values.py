@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.claims.chains import Chain
-from exactweights.exact.notation.grammar import Node, Tree, names, node
-from exactweights.exact.notation.intervals import ranges
-from exactweights.exact.notation.macros import UnreadableError
+from exactweights.notation.grammar import Node, Tree, names, node
+from exactweights.notation.intervals import ranges
+from exactweights.notation.macros import UnreadableError
 
 REACH = 3_000  # characters after the comment
 

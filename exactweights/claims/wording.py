@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.notation.macros import UnreadableError
+from exactweights.notation.macros import UnreadableError
 
 _RULES = {
     "variance_only": r"variance[-_ ]only|covariance-optimal|minimum[- ]variance",

@@ -57,7 +57,7 @@ def audit(
         raise click.UsageError("--pytest and --timeout need a SOLVER to call")
     from exactweights import audit as auditor
     from exactweights.audit.suite import case_files
-    from exactweights.formats import files
+    from exactweights.storage import files
 
     options |= {side: one_or_each(options[side]) for side in ("lower", "upper")}
     with working(style):

@@ -6,7 +6,7 @@ import click
 
 from exactweights.cli.options import FILE_HELP, PATH, plot_option, problem_options
 from exactweights.cli.output import (
-    Report,
+    Printable,
     check_plot,
     format_option,
     render,
@@ -17,7 +17,7 @@ from exactweights.cli.output import (
 from exactweights.errors import InputError
 
 if TYPE_CHECKING:
-    from exactweights.formats.source import Options
+    from exactweights.ensemble.loading import Options
 
 
 @click.command(epilog=FILE_HELP)
@@ -51,45 +51,48 @@ def compare(
     """
     if sum(given is not None for given in (test, train_rows, folds)) > 1:
         raise click.UsageError("give only one of --test, --train-rows and --folds")
-    from exactweights.formats import files, source
-    from exactweights.weights import rules
+    from exactweights.ensemble import loading
+    from exactweights.storage import files
 
-    reading = source.Options(**options)
+    reading = loading.Options(**options)
     with working(style):
         files.check_outputs([plot], [file, test or file])
         check_plot(plot)
         if test:
-            report = _tested(file, test, reading)
+            report: Printable = _tested(file, test, reading)
         elif train_rows or folds is not None:
             report = _tested_within(file, train_rows, folds or 0, reading)
         else:
-            report = rules.compare(*source.load(file, reading))
+            problem, bounds = loading.load(file, reading)
+            report = problem.compare(**bounds.keywords)
         save_plot(report, plot)
         text = render(report, style)
     show(text)
 
 
-def _tested(file: Path, test: Path, reading: "Options") -> Report:
-    from exactweights.formats import source
-    from exactweights.weights.heldout import held_out
+def _tested(file: Path, test: Path, reading: "Options") -> Printable:
+    from exactweights.ensemble import loading
 
-    train, bounds = source.load(file, reading)
+    train, bounds = loading.load(file, reading)
     columns = train.members.labels or reading.columns
     same = replace(reading, columns=columns, ridge=None, lower=None, upper=None)
-    return held_out(train, source.load(test, same)[0], bounds)
+    return train.hold_out(loading.load(test, same)[0], **bounds.keywords)
 
 
-def _tested_within(file: Path, train_rows: int | None, folds: int, reading: "Options") -> Report:
-    from exactweights.formats import files, source
-    from exactweights.weights.heldout import cross_validated, held_out
-    from exactweights.weights.moments import from_sums
+def _tested_within(file: Path, train_rows: int | None, folds: int, reading: "Options") -> Printable:
+    from exactweights.ensemble import loading
+    from exactweights.ensemble.heldout import cross_validated
+    from exactweights.ensemble.problem import Problem
+    from exactweights.ensemble.sums import in_folds, in_parts
+    from exactweights.storage import files
 
     with files.on_disk(file) as path:
-        stream = source.stream(path, reading)
-        bounds = source.bounds(stream.members, reading)
+        stream = loading.stream(path, reading)
+        bounds = loading.bounds(stream.members, reading)
         if train_rows is None:
-            return cross_validated(stream.folds(folds), reading.ridge, bounds)
-        train, test = stream.parts([train_rows])
+            return cross_validated(in_folds(stream, folds), reading.ridge, bounds)
+        train, test = in_parts(stream, [train_rows])
         if not test.rows:
             raise InputError(f"--train-rows {train_rows} leaves no row to test on; give fewer")
-        return held_out(from_sums(train, reading.ridge), from_sums(test, None), bounds)
+        fitted = Problem.from_sums(train, ridge=reading.ridge)
+        return fitted.hold_out(Problem.from_sums(test), **bounds.keywords)

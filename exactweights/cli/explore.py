@@ -18,16 +18,18 @@ def explore(file: Path | None, means: str | None, step: str, output: Path, **opt
 
     FILE gives their variances and biases. Without it, both variances are 4.
     """
-    from exactweights.formats import explorer, files, source
-    from exactweights.formats.means import read
+    from exactweights.ensemble import loading
+    from exactweights.ensemble.means import read
+    from exactweights.render import explorer
+    from exactweights.storage import files
 
-    reading = source.Options(**options)
+    reading = loading.Options(**options)
     with working("text"):
         files.check_outputs([output], [Path(path) for path in (file, means) if path])
         if file:
-            moments, bounds = source.load(file, reading)
+            problem, bounds = loading.load(file, reading)
         else:
-            moments, bounds = source.from_keys({"covariance": [[4, 0], [0, 4]]}, reading)
-        column = None if means is None else read(means, moments.members, reading.decimal)
-        explorer.page(moments, column, bounds, step).save(output)
+            problem, bounds = loading.from_keys({"covariance": [[4, 0], [0, 4]]}, reading)
+        column = None if means is None else read(means, problem.members, reading.decimal)
+        explorer.explore(problem, column, step=step, **bounds.keywords).save(output)
     click.echo(f"Wrote {output}.", err=True)

@@ -27,16 +27,16 @@ def frontier(
     """Find the mean-variance frontier: its corners, or its closed form if there are no bounds."""
     if certificate and target is None:
         raise click.UsageError("a certificate is for one point of the frontier; add --target MEAN")
-    from exactweights.formats import files, source
-    from exactweights.formats.means import read
-    from exactweights.weights.certificate import as_text
-    from exactweights.weights.frontier import Frontier
+    from exactweights.ensemble import loading
+    from exactweights.ensemble.certificate import as_text
+    from exactweights.ensemble.means import read
+    from exactweights.storage import files
 
     with working(style):
         files.check_outputs([certificate, plot], [file, Path(means)])
         check_plot(plot)
-        moments, bounds = source.load(file, reading := source.Options(**options))
-        whole = Frontier(moments, read(means, moments.members, reading.decimal), bounds)
+        problem, bounds = loading.load(file, reading := loading.Options(**options))
+        whole = problem.frontier(read(means, problem.members, reading.decimal), **bounds.keywords)
         point = None if target is None else whole.at(target)
         text = render(point or whole, style)
         save_plot(point or whole, plot)

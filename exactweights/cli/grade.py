@@ -26,7 +26,7 @@ Exit status 1 means that some response could not be read, and is left for you to
 def grade(record: Path, responses: Path, output: Path | None, style: str) -> None:
     """Mark responses against an exam's record.json, and write a gradebook."""
     from exactweights import teaching
-    from exactweights.formats import files
+    from exactweights.storage import files
 
     with working(style):
         book, path = teaching.grade(record, responses), output or responses.parent / "gradebook.csv"

@@ -37,7 +37,9 @@ def key(
     """Write the solution step by step, with every step an exact equation."""
     if style == "pdf" and output is None:
         raise click.UsageError("a PDF needs a file to go in; add --output key.pdf")
-    from exactweights.formats import files, pages, source
+    from exactweights.ensemble import loading
+    from exactweights.render import pages
+    from exactweights.storage import files
     from exactweights.teaching import solution_key
     from exactweights.teaching.worked import Worked
 
@@ -45,7 +47,8 @@ def key(
     style = style or named or "markdown"
     with working("text"):
         files.check_outputs([output, certificate], [file])
-        worked = Worked(*source.load(file, source.Options(**options)))
+        problem, bounds = loading.load(file, loading.Options(**options))
+        worked = Worked(problem, bounds)
         blocks = solution_key.in_full(worked)
         if blocks is None and output and not certificate:
             certificate = output.with_suffix(".certificate.json")

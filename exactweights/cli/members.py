@@ -13,9 +13,9 @@ from exactweights.cli.output import format_option, render, show, working
 @format_option
 def members(file: Path, style: str, **options: Any) -> None:
     """Show which members add nothing: their errors' correlations, and the risk without each."""
-    from exactweights.formats import source
-    from exactweights.weights.solution import solve
+    from exactweights.ensemble import loading
 
     with working(style):
-        text = render(solve(*source.load(file, source.Options(**options))).contributions(), style)
+        problem, bounds = loading.load(file, loading.Options(**options))
+        text = render(problem.solve(**bounds.keywords).contributions(), style)
     show(text)

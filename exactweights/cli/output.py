@@ -28,11 +28,11 @@ format_option: Decorator = click.option(
 )
 
 
-class Report(Protocol):
+class Printable(Protocol):
     def as_json(self) -> dict[str, Any]: ...
 
 
-def render(report: Report, style: str, **more_json: Any) -> str:
+def render(report: Printable, style: str, **more_json: Any) -> str:
     return json.dumps(report.as_json() | more_json, indent=2) if style == "json" else str(report)
 
 
@@ -92,7 +92,7 @@ def working(style: str) -> Iterator[None]:
 
 def check_plot(path: Path | None) -> None:
     if path:
-        from exactweights.formats.pictures import kind_of
+        from exactweights.render.pictures import kind_of
 
         kind_of(path)
 

@@ -27,14 +27,16 @@ def predict(
 
     WEIGHTS is the JSON of `solve`, or its certificate. Columns are matched with members by name.
     """
-    from exactweights.formats import files, predictions, tables
-    from exactweights.weights.prediction import combined
+    from exactweights.ensemble import predictions
+    from exactweights.ensemble.prediction import combined
+    from exactweights.storage import files
+    from exactweights.tables import readers
 
     with working("text"):
         files.check_outputs([output], [weights, table])
         names, fitted = predictions.read_weights(weights)
         with files.on_disk(table) as path:
-            data = tables.observations(path, **reading)
+            data = readers.observations(path, **reading)
             rows = combined(data, names, fitted, "decimal", by_position=False)
             pieces = predictions.lines(data.label, rows, None if exact else digits)
             if output:

@@ -29,14 +29,15 @@ def solve(
     **options: Any,
 ) -> None:
     """Find the optimal weights, and say whether they are unique."""
-    from exactweights.formats import files, source
-    from exactweights.weights import solution
-    from exactweights.weights.certificate import as_text
+    from exactweights.ensemble import loading
+    from exactweights.ensemble.certificate import as_text
+    from exactweights.storage import files
 
     with working(style):
         files.check_outputs([certificate, plot], [file])
         check_plot(plot)
-        result = solution.solve(*source.load(file, source.Options(**options)))
+        problem, bounds = loading.load(file, loading.Options(**options))
+        result = problem.solve(**bounds.keywords)
         save_plot(result, plot)
         if certificate:
             files.write(certificate, as_text(result.certificate))

@@ -31,7 +31,7 @@ def vectors(
     from exactweights.audit import suite
     from exactweights.audit.terms import Terms
     from exactweights.audit.vectors import text
-    from exactweights.formats import files
+    from exactweights.storage import files
 
     with working("text"):
         files.check_outputs([output], list(suite.case_files(own)))

@@ -37,7 +37,7 @@ def verify(
 
     The checker shares no code with the solver. Exit status: 0 valid, 1 invalid, 2 unreadable.
     """
-    from exactweights.formats import files
+    from exactweights.storage import files
 
     if (means is None) != (target is None):
         raise click.UsageError("--means and --target go together")
@@ -72,13 +72,13 @@ def verify(
 def _require_about(
     data: dict[str, Any], problem: Path, means: str | None, target: str | None, options: Any
 ) -> None:
+    from exactweights.ensemble import loading
+    from exactweights.ensemble.certificate import require_about
+    from exactweights.ensemble.means import read
     from exactweights.exact.numbers import to_rational
-    from exactweights.formats import source
-    from exactweights.formats.means import read
-    from exactweights.weights.certificate import require_about
 
-    moments, bounds = source.load(problem, reading := source.Options(**options))
+    stated, bounds = loading.load(problem, reading := loading.Options(**options))
     aim = None
     if means is not None:
-        aim = read(means, moments.members, reading.decimal), to_rational(target, "the target mean")
-    require_about(data, moments, bounds, aim)
+        aim = read(means, stated.members, reading.decimal), to_rational(target, "the target mean")
+    require_about(data, stated.moments, bounds, aim)

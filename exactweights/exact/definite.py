@@ -15,6 +15,7 @@ import numpy as np
 from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
+from exactweights.exact.blas import one_blas_thread
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import (
     GRID,
@@ -26,20 +27,19 @@ from exactweights.exact.matrix import (
     primitive,
     to_flint,
 )
-from exactweights.exact.threads import one_blas_thread
 
 FLOATS_FROM = 9  # elimination is quicker on smaller matrices, and its proof is easier to read
 MAX_ROUNDS = 12  # each one gains about 40 bits of conditioning
 FINE = 20  # bits of G below the square root of the grid's unit
 
-Rows = list[list[int]]
+Entries = list[list[int]]
 
 
 @dataclass(frozen=True)
 class Evidence:
-    basis: Rows  # column j of T, from its first nonzero entry down to T[j, j]
+    basis: Entries  # column j of T, from its first nonzero entry down to T[j, j]
     scale: fmpq
-    factor: Rows  # the rows of G, without trailing zeros
+    factor: Entries  # the rows of G, without trailing zeros
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def simplest_witness(ints: Integers, vector: list[int]) -> Witness | None:
     return None
 
 
-def _eliminated(rows: Rows) -> Evidence:
+def _eliminated(rows: Entries) -> Evidence:
     columns = [primitive(row[len(rows) :]) for row in rows]
     return Evidence(_trimmed(columns), fmpq(1), [[] for _ in rows])
 
@@ -230,7 +230,7 @@ def _after_change(proof: Proof, change: Integers) -> Evidence:
 def _with_null_vectors(proof: Proof, kept: list[int], null: dict[int, list[int]]) -> Evidence:
     """The evidence for A, from its null vectors and a proof for the rows that they leave."""
     inner, columns, size = proof.evidence(), dict(null), len(kept) + len(null)
-    factor: Rows = [[] for _ in range(size)]
+    factor: Entries = [[] for _ in range(size)]
     for k, (column, row) in enumerate(zip(inner.basis, inner.factor, strict=True)):
         columns[kept[k]] = _spread(column, kept[k + 1 - len(column) : k + 1], size)
         factor[kept[k]] = row
@@ -244,6 +244,6 @@ def _spread(values: list[int], places: list[int], size: int) -> list[int]:
     return vector
 
 
-def _trimmed(columns: Rows) -> Rows:
+def _trimmed(columns: Entries) -> Entries:
     starts = (next(i for i, x in enumerate(column) if x) for column in columns)
     return [columns[j][start : j + 1] for j, start in enumerate(starts)]

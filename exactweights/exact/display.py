@@ -159,7 +159,6 @@ def sympy_matrix(matrix: Matrix) -> "sympy.ImmutableMatrix":
 
 
 def _sympy_matrix(height: int, width: int, entries: Vector) -> "sympy.ImmutableMatrix":
-    from sympy import ImmutableMatrix
     from sympy.polys.domains import EXRAW, QQ
     from sympy.polys.matrices import DomainMatrix
 
@@ -170,5 +169,4 @@ def _sympy_matrix(height: int, width: int, entries: Vector) -> "sympy.ImmutableM
     for k, x in values.items():
         own = sympy_number(x) if long else x if QQ.dtype is fmpq else QQ(int(x.p), int(x.q))
         rows.setdefault(k // width, {})[k % width] = own
-    # Each public constructor would take the numbers through QQ.
-    return ImmutableMatrix._fromrep(DomainMatrix(rows, (height, width), EXRAW if long else QQ))
+    return DomainMatrix(rows, (height, width), EXRAW if long else QQ).to_Matrix().as_immutable()

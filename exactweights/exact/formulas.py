@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz, nmod_mat
 
 from exactweights.errors import InputError, quote
 from exactweights.exact.display import sympy_number
-from exactweights.exact.numbers import Floats, SymbolicEntryError, to_rational
+from exactweights.exact.numbers import Floats, is_formula, to_rational
 
 Polynomial = fmpq_mpoly
 Indices = tuple[int, ...]
@@ -36,10 +36,8 @@ _SUPPORTED = (
 
 def read_formula(value: Any, place: str, floats: Floats) -> sympy.Expr:
     """A supported formula, with its floats read as rationals. Text is only ever a number."""
-    try:
+    if not is_formula(value):
         return sympy_number(to_rational(value, place, floats))
-    except SymbolicEntryError:
-        pass
     exact = {x: sympy_number(to_rational(x, place, floats)) for x in value.atoms(sympy.Float)}
     formula = value.xreplace(exact)
     for part in sympy.preorder_traversal(formula):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
+from exactweights.exact.blas import one_blas_thread
 from exactweights.exact.matrix import (
     ZERO,
     Integers,
@@ -17,7 +18,6 @@ from exactweights.exact.matrix import (
     to_flint,
 )
 from exactweights.exact.refinement import candidates
-from exactweights.exact.threads import one_blas_thread
 
 PRIME = 2**61 - 1
 LONG_BITS = 256

@@ -27,10 +27,6 @@ _NUMBER = re.compile(rf"({_DECIMAL})\s*(?:(%)|/\s*({_DECIMAL}))?")
 _EXAMPLES = "write a number such as 3, -0.25, 1e-4 or 1/3"
 
 
-class SymbolicEntryError(InputError):
-    """A SymPy formula where a rational number was expected."""
-
-
 def noise(bits: int) -> float:
     """A few operations spoil the last bits of a float: allow for a sixth of them."""
     return 2.0 ** -(bits * 5 // 6)
@@ -62,20 +58,24 @@ def read_number(value: Any, floats: Floats = "decimal") -> Reading:
         return int(value.numerator), int(value.denominator), 0.0
     if isinstance(value, Decimal):
         return _read_text(str(value))
-    if type(value).__name__ in ("mpf", "Float") and hasattr(value, "_mpf_"):
+    if type(value).__name__ in ("mpf", "Float"):
         return _read_mpf(value, floats)
     if value is None:
         raise InputError("is empty; fill it in")
-    symbolic = getattr(value, "is_scalar", None) is True and hasattr(value, "free_symbols")
-    error = SymbolicEntryError if symbolic else InputError
-    raise error(f"is {quote(value)}, not a rational number; {_EXAMPLES}")
+    raise InputError(f"is {quote(value)}, not a rational number; {_EXAMPLES}")
+
+
+def is_formula(value: Any) -> bool:
+    """Whether it is a SymPy scalar that is no plain number: one with symbols or surds."""
+    scalar = getattr(value, "is_scalar", None) is True and hasattr(value, "free_symbols")
+    return scalar and not (value.is_Rational or value.is_Float)
 
 
 def to_rational(value: Any, name: str, floats: Floats = "decimal") -> fmpq:
     try:
         return fmpq(*read_number(value, floats)[:2])
     except InputError as error:
-        raise type(error)(f"{name} {error}") from None
+        raise InputError(f"{name} {error}") from None
 
 
 def looks_numeric(text: str) -> bool:
@@ -143,12 +143,16 @@ def _read_float(value: Any, floats: Floats) -> Reading:
 
 
 def _read_mpf(value: Any, floats: Floats) -> Reading:
-    negative, mantissa, exponent, length = map(int, value._mpf_)
-    if mantissa == 0 and exponent:
+    import mpmath
+
+    number = mpmath.mpmathify(value)  # with no rounding
+    if not mpmath.isfinite(number):
         raise InputError(f"is {value}, not a finite number; replace or remove it")
+    mantissa, exponent = abs(int(number.man)), int(number.exp)
+    negative, length = number < 0, mantissa.bit_length()
     if abs(exponent + length) > MAX_EXPONENT * math.log2(10):
         raise InputError(f"has an exponent past the limit of {MAX_EXPONENT:,}; rescale the problem")
-    # SymPy's Float records its precision. An mpf does not, so its mantissa has to tell.
+    # A Float records its precision, if only privately. An mpf does not, so its mantissa tells.
     bits = max(getattr(value, "_prec", 53), length)
     top = (-mantissa if negative else mantissa) << max(exponent, 0)
     return _read_binary(top, 1 << max(-exponent, 0), bits, floats, value)

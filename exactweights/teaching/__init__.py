@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from exactweights.formats.pages import Document
+from exactweights.ensemble.problem import Problem
+from exactweights.render.pages import Document
 from exactweights.teaching import grading, record, solution_key, variants
 from exactweights.teaching.exams import Exam
 from exactweights.teaching.gradebook import Gradebook
 from exactweights.teaching.plan import Plan
 from exactweights.teaching.topics import TOPICS
 from exactweights.teaching.worked import Worked
-from exactweights.weights.problem import Problem
 
 __all__ = ["TOPICS", "Document", "Exam", "Gradebook", "exam", "grade", "key"]
 
@@ -25,8 +25,7 @@ def key(
     paper: str = "a4",
 ) -> Document:
     """The solution step by step, or a summary if the problem is too large for that."""
-    moments = problem.rational("key")
-    worked = Worked(moments, moments.members.bounds(nonnegative, lower, upper))
+    worked = Worked(problem, problem.members.bounds(nonnegative, lower, upper))
     blocks = solution_key.in_full(worked) or solution_key.summary(
         worked, solution_key.certificate_text(worked), None
     )

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from exactweights.exact.display import printable
-from exactweights.formats.pages.blocks import say
+from exactweights.render.pages.blocks import say
 from exactweights.teaching import marking, quiz, sheets
 from exactweights.teaching.marking import Choice
 from exactweights.teaching.plan import Plan

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from exactweights.exact.matrix import ZERO, Vector, dot
-from exactweights.formats.pages.blocks import Block, Equation, chain, say
+from exactweights.render.pages.blocks import Block, Equation, chain, say
 from exactweights.teaching.notation import Notation
 
 

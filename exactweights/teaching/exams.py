@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactweights.errors import InputError, quote
-from exactweights.formats import files
-from exactweights.formats.pages import SUFFIXES, Document
-from exactweights.formats.pages.blocks import Block
 from exactweights.progress import bar
+from exactweights.render.pages import SUFFIXES, Document
+from exactweights.render.pages.blocks import Block
+from exactweights.storage import files
 from exactweights.teaching import canvas, moodle, record, sheets
 from exactweights.teaching.plan import Plan
 from exactweights.teaching.variants import Exercise

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from exactweights.errors import InputError, quote
-from exactweights.exact.sheet import Sheet
-from exactweights.formats import delimited, files
+from exactweights.storage import files
+from exactweights.summary import Summary
+from exactweights.tables import delimited
 
-Outcome = Literal["right", "wrong", "blank", "judged", "review"]
+Decision = Literal["right", "wrong", "blank", "judged", "review"]
 
 
 @dataclass(frozen=True)
 class Mark:
-    outcome: Outcome
+    outcome: Decision
     response: str
     mistake: str = ""  # or, for review, why
     feedback: str = ""
@@ -115,11 +116,11 @@ class Gradebook:
             rows.append(
                 [
                     name,
-                    *(str(counts[x] or "-") for x in get_args(Outcome)),
+                    *(str(counts[x] or "-") for x in get_args(Decision)),
                     commonest,
                 ]
             )
-        headings = ("part", *get_args(Outcome), "commonest mistake")
+        headings = ("part", *get_args(Decision), "commonest mistake")
         waiting = [script for script in self.scripts if script.review]
         said = [
             f"Review line {s.line} ({next(iter(s.details.values()), '')}): {why}."
@@ -136,7 +137,7 @@ class Gradebook:
             said.append(
                 'To settle a cell, correct it, or end it with your mark, as in "points: 1".'
             )
-        return Sheet([dict(zip(headings, zip(*rows, strict=True), strict=True))], said).text()
+        return Summary([dict(zip(headings, zip(*rows, strict=True), strict=True))], said).text()
 
 
 def _number(points: Decimal | None) -> float | None:

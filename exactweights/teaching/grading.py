@@ -5,7 +5,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from exactweights.errors import InputError, listing, quote
-from exactweights.formats import containers, delimited, files
+from exactweights.storage import files
+from exactweights.tables import containers, delimited
 from exactweights.teaching import marking, responses
 from exactweights.teaching.gradebook import Gradebook, Mark, Script
 from exactweights.teaching.marking import Choice, Scheme

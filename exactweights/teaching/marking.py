@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.exact.matrix import ZERO, Vector
 from exactweights.exact.numbers import to_rational
-from exactweights.formats import stored
+from exactweights.storage import versioned
 from exactweights.teaching.notation import fixed
 
 
@@ -102,20 +102,22 @@ def distinct(answer: Vector, flat: Vector | None, found: Iterable[Wrong], places
 
 def from_json(data: Any) -> Scheme:
     def vector(source: Any, key: str) -> Vector:
-        return [to_rational(x, f'"{key}"') for x in stored.part(source, key, list)]
+        return [to_rational(x, f'"{key}"') for x in versioned.part(source, key, list)]
 
     def texts(source: Any, *keys: str) -> list[str]:
-        return [stored.part(source, key, str) for key in keys]
+        return [versioned.part(source, key, str) for key in keys]
 
     if isinstance(data, dict) and "options" in data:
-        listed = stored.part(data, "options", list)
+        listed = versioned.part(data, "options", list)
         options = [Option(*texts(entry, "text", "feedback", "mistake")) for entry in listed]
-        return Choice(options, list("ABCD"[: len(options)]).index(stored.part(data, "right", str)))
+        return Choice(
+            options, list("ABCD"[: len(options)]).index(versioned.part(data, "right", str))
+        )
     answer = vector(data, "answer")
     flat = None if data.get("flat") is None else vector(data, "flat")
     wrong = [
         Wrong(name, feedback, vector(entry, "values"))
-        for entry in stored.part(data, "mistakes", list)
+        for entry in versioned.part(data, "mistakes", list)
         for name, feedback in [texts(entry, "name", "feedback")]
     ]
     if any(len(other) != len(answer) for other in (flat or answer, *(w.values for w in wrong))):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
-from exactweights.formats.pages.blocks import Paragraph, say
+from exactweights.render.pages.blocks import Paragraph, say
 from exactweights.teaching import marking, quiz, sheets
 from exactweights.teaching.marking import Choice, Numbers
 from exactweights.teaching.plan import Plan

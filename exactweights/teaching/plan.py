@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from exactweights.errors import InputError, listing, quote, suggestion
-from exactweights.formats import files, keyed
-from exactweights.formats.pages import PAPERS
+from exactweights.render.pages import PAPERS
+from exactweights.storage import files, structured
 from exactweights.teaching.topics import TOPICS
 
 _RANGES = {
@@ -40,7 +40,7 @@ class Plan:
 
 def read(path: Path) -> dict[str, Any]:
     with files.about(path):
-        data = keyed.read(path, "TOML")
+        data = structured.read(path, "TOML")
         settings = {key.strip().lower().replace("-", "_"): value for key, value in data.items()}
         Plan.of(settings)
     return settings

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from flint import fmpq
 
+from exactweights.ensemble.mistakes import Mistake, misjudged_risks, mistakes, shortcuts
 from exactweights.exact.matrix import ZERO, Matrix, Vector, dot
-from exactweights.formats.pages.blocks import Block, chain, say
+from exactweights.render.pages.blocks import Block, chain, say
 from exactweights.teaching.marking import Wrong
 from exactweights.teaching.notation import FRACTIONS, approximately
 from exactweights.teaching.worked import Steps, Worked
-from exactweights.weights.mistakes import Mistake, misjudged_risks, mistakes, shortcuts
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Questions(Worked):
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        return [*mistakes(self.moments, self.bounds), *shortcuts(self.moments, self.optimum)]
+        return [*mistakes(self.problem, self.bounds), *shortcuts(self.solution)]
 
     def ask_weights(
         self, prompt: str = "Find the optimal weights.", form: bool = True

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from flint import fmpq
 
 from exactweights.exact.display import printable
-from exactweights.formats.pages.blocks import Block, Equation, Math, Paragraph, Span, Table, say
+from exactweights.render.pages.blocks import Block, Equation, Math, Paragraph, Span, Tabular, say
 from exactweights.teaching import marking, sheets
 from exactweights.teaching.marking import Numbers
 from exactweights.teaching.notation import fixed
@@ -29,7 +29,7 @@ def _block(block: Block) -> str:
             lines = block.lines
             rows = r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}"
             return rf"<p>\[ {escape(rows if lines[1:] else lines[0], quote=False)} \]</p>"
-        case Table(headings, rows):
+        case Tabular(headings, rows):
             cells = (f"<td>{'</td><td>'.join(map(_span, row))}</td>" for row in (headings, *rows))
             return f'<table border="1" cellpadding="6"><tr>{"</tr><tr>".join(cells)}</tr></table>'
     raise AssertionError(f"an exercise has no {block}")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from exactweights.errors import InputError
-from exactweights.formats import files, stored
+from exactweights.storage import files, versioned
 from exactweights.teaching import marking, sheets
 from exactweights.teaching.marking import Scheme
 from exactweights.teaching.plan import Plan
@@ -37,20 +37,20 @@ def text(plan: Plan, variants: Sequence[Sequence[Exercise]]) -> str:
         }
         for number, exercises in enumerate(variants, 1)
     ]
-    return stored.dumps("exam record", VERSION, {"settings": asdict(plan), "variants": entries})
+    return versioned.dumps("exam record", VERSION, {"settings": asdict(plan), "variants": entries})
 
 
 def read(path: Path) -> Record:
     with files.about(path):
-        data = stored.load(path, "exam record", VERSION, "exam")
+        data = versioned.load(path, "exam record", VERSION, "exam")
         try:
-            decimals = int(stored.part(stored.part(data, "settings", dict), "decimals", str))
+            decimals = int(versioned.part(versioned.part(data, "settings", dict), "decimals", str))
             variants = [
                 {
                     name: marking.from_json(x)
-                    for name, x in stored.part(entry, "parts", dict).items()
+                    for name, x in versioned.part(entry, "parts", dict).items()
                 }
-                for entry in stored.part(data, "variants", list)
+                for entry in versioned.part(data, "variants", list)
             ]
             if len({tuple(parts) for parts in variants}) != 1 or not 1 <= decimals <= 9:
                 raise ValueError("its variants or its settings do not agree")

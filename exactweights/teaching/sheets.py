@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 
-from exactweights.formats.pages.blocks import (
+from exactweights.render.pages.blocks import (
     Blanks,
     Block,
     Choices,
@@ -12,7 +12,7 @@ from exactweights.formats.pages.blocks import (
     NewPage,
     Paragraph,
     Span,
-    Table,
+    Tabular,
     Together,
     say,
 )
@@ -77,7 +77,7 @@ def _answer_space(part: Part) -> Block:
 def key(plan: Plan, number: int, exercises: Sequence[Exercise]) -> Iterator[Block]:
     yield NewPage(f"Key to variant {number}")
     yield Heading(1, f"{plan.title}: key to variant {number}")
-    yield Table(
+    yield Tabular(
         ["Part", "Answer", "Rounded"],
         [
             [f"{k}{letter}", *_answer(part, plan.decimals)]

@@ -7,11 +7,13 @@ from itertools import chain as joined
 from flint import fmpq
 
 from exactweights import verify
+from exactweights.ensemble import certificate
 from exactweights.errors import listing
 from exactweights.exact.display import latex_decimal
 from exactweights.exact.matrix import ZERO, Vector
-from exactweights.formats.pages import Document
-from exactweights.formats.pages.blocks import (
+from exactweights.progress import announce
+from exactweights.render.pages import Document
+from exactweights.render.pages.blocks import (
     LINE,
     Block,
     Equation,
@@ -19,17 +21,13 @@ from exactweights.formats.pages.blocks import (
     Math,
     Paragraph,
     Span,
-    Table,
+    Tabular,
     chain,
     say,
     width,
 )
-from exactweights.progress import announce
 from exactweights.teaching.notation import FRACTIONS, approximately
 from exactweights.teaching.worked import Steps, Worked
-from exactweights.weights import certificate
-from exactweights.weights.rules import compare
-from exactweights.weights.solution import Solution
 
 MOST_MEMBERS = 6
 MOST_BITS = 48  # in an entry of M
@@ -112,7 +110,7 @@ def _answer(worked: Worked) -> Steps:
 
 
 def _notes(worked: Worked) -> Steps:
-    return (Paragraph([note]) for note in Solution(worked.moments, worked.optimum).notes)
+    return (Paragraph([note]) for note in worked.solution.notes)
 
 
 def _least_norm(worked: Worked) -> Steps:
@@ -121,7 +119,7 @@ def _least_norm(worked: Worked) -> Steps:
 
 
 def _rules(worked: Worked, with_weights: bool = True) -> Steps:
-    found = compare(worked.moments, worked.bounds)
+    found = worked.solution.compare()
     yield say("Each rule's risk is under $M$, and its excess is over the optimum without bounds.")
     weights = [_weights(rule.exact_weights) for rule in found.values()]
     titles = [name.replace("_", " ") for name in found]
@@ -136,8 +134,8 @@ def _rules(worked: Worked, with_weights: bool = True) -> Steps:
     yield from (Paragraph([note]) for note in found.notes[len(worked.moments.notes) :])
 
 
-def _table(columns: dict[str, Sequence[Span]]) -> Table:
-    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+def _table(columns: dict[str, Sequence[Span]]) -> Tabular:
+    return Tabular(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _weights(weights: Vector) -> Math:
@@ -170,7 +168,7 @@ def summary(worked: Worked, proof: str, kept_in: str | None) -> Iterator[Block]:
     yield from _bounds(worked)
     yield from _notes(worked)
     totals = {"risk": best.value} | moments.parts_of(best.value, w)
-    yield Table(["Quantity", "Value"], [[name, _value(x)] for name, x in totals.items()])
+    yield Tabular(["Quantity", "Value"], [[name, _value(x)] for name, x in totals.items()])
     listed = sorted(sorted(range(len(w)), key=lambda i: -abs(w[i]))[:MOST_LISTED])
     if len(listed) < len(w):
         yield say(f"These are the {len(listed)} largest weights; {w.count(ZERO)} in all are zero.")
@@ -198,7 +196,7 @@ def summary(worked: Worked, proof: str, kept_in: str | None) -> Iterator[Block]:
 
 
 def certificate_text(worked: Worked) -> str:
-    return certificate.as_text(certificate.certify(worked.moments, worked.optimum))
+    return certificate.as_text(worked.solution.certificate)
 
 
 def titled(title: str, blocks: Iterable[Block], paper: str) -> Document:

@@ -8,10 +8,10 @@ from flint import fmpq
 from exactweights.errors import listing
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, dot, normalised
-from exactweights.formats.pages.blocks import Block, chain, say
+from exactweights.qp.optimum import Optimum
+from exactweights.render.pages.blocks import Block, chain, say
 from exactweights.teaching.elimination import Elimination
 from exactweights.teaching.notation import FRACTIONS, Notation
-from exactweights.weights.optimum import Optimum
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def _on_the_face(optimum: Optimum, held: list[int], write: Notation) -> Iterator
 
 def _karush_kuhn_tucker(optimum: Optimum, held: list[int], write: Notation) -> Iterator[Block]:
     M, w, bounds = optimum.program.hessian, optimum.point, optimum.program.bounds
-    gradient, level = [2 * x for x in M @ w], 2 * optimum.prices[0]
+    gradient, level = [2 * x for x in M @ w], 2 * optimum.multipliers[0]
     yield say("To check the Karush-Kuhn-Tucker conditions, find the gradient of the risk.")
     yield chain("2Mw", f"2 {write.matrix(M)}{FRACTIONS.column(w)}", write.column(gradient))
     common = f"${write.number(level)}$"

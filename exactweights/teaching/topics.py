@@ -10,16 +10,13 @@ from math import lcm
 import numpy as np
 from flint import fmpq
 
+from exactweights.ensemble.problem import Problem
 from exactweights.exact.matrix import Vector, dot
-from exactweights.formats.pages.blocks import Block, Math, Table, chain, say
+from exactweights.qp.bounds import Bounds
+from exactweights.render.pages.blocks import Block, Math, Tabular, chain, say
 from exactweights.teaching import concepts
 from exactweights.teaching.notation import FRACTIONS
 from exactweights.teaching.questions import Question, Questions
-from exactweights.weights import moments
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.sums import Sums
-
-Rows = list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -36,12 +33,14 @@ class Topic:
     ranges: Sequence[Sequence[int]]  # of each argument
 
 
-def _covariance(C: Rows, bias: list[int] | None = None, nonnegative: bool = False) -> Questions:
+def _covariance(
+    C: list[list[int]], bias: list[int] | None = None, nonnegative: bool = False
+) -> Questions:
     bounds = Bounds.nonnegative(len(C)) if nonnegative else Bounds.none(len(C))
-    return Questions(moments.from_covariance(C, bias, None, "decimal", None), bounds)
+    return Questions(Problem.from_covariance(C, bias), bounds)
 
 
-def _unbiased(C: Rows) -> list[Block]:
+def _unbiased(C: list[list[int]]) -> list[Block]:
     count = {2: "Two", 3: "Three"}[len(C)]
     return [
         say(f"{count} members are unbiased, and their errors have this covariance matrix:"),
@@ -130,7 +129,7 @@ def boundary(
     if third > 20 or sum(x <= 0 for x in free) != 1 or len(set(ask.optimum.point)) < 3:
         return None
     clipped = [max(x, fmpq(0)) for x in free]
-    if sum(map(bool, ask.optimum.pressures)) != 1 or _parallel(clipped, ask.optimum.point):
+    if sum(map(bool, ask.optimum.bound_multipliers)) != 1 or _parallel(clipped, ask.optimum.point):
         return None
     statement = [*_unbiased(C), say("No weight may be negative.")]
     questions: list[Question] = [ask.ask_weights(), ask.ask_least_risk(), concepts.SUM_TO_ONE]
@@ -186,13 +185,13 @@ def stacking(*residuals: int) -> Draft | None:
         return None
     if fmpq(second - cross, first + second - 2 * cross).q > 12 or [0, 0] in E:
         return None
-    ask = Questions(moments.from_sums(Sums.from_residuals(E), None), Bounds.none(2))
+    ask = Questions(Problem.from_residuals(E), Bounds.none(2))
     row = list(map(fmpq, fresh))
     if first * second == cross**2 or dot(ask.weights, row) ** 2 <= near**2:
         return None
     statement: list[Block] = [
         say("Two members leave these residuals on four validation observations."),
-        Table(
+        Tabular(
             ["Observation", "1", "2", "3", "4"],
             [[f"Member {j + 1}", *(Math(str(e[j])) for e in E)] for j in range(2)],
         ),

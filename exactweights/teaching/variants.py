@@ -12,8 +12,8 @@ from flint import fmpq
 
 from exactweights.errors import InputError
 from exactweights.exact.matrix import Matrix, Vector, primitive
-from exactweights.formats.pages.blocks import Block, Equation
 from exactweights.progress import bar
+from exactweights.render.pages.blocks import Block, Equation
 from exactweights.teaching import marking
 from exactweights.teaching.marking import Choice, Numbers, Option, Scheme, Wrong
 from exactweights.teaching.notation import fixed

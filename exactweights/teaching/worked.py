@@ -6,15 +6,17 @@ from functools import cached_property
 
 from flint import fmpq, fmpq_mat
 
+from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.problem import Problem
+from exactweights.ensemble.solution import Solution
 from exactweights.errors import listing
 from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, dot
-from exactweights.formats.pages.blocks import Block, chain, say
+from exactweights.qp.bounds import Bounds
+from exactweights.qp.optimum import Optimum
+from exactweights.render.pages.blocks import Block, chain, say
 from exactweights.teaching import solving
 from exactweights.teaching.elimination import Elimination
 from exactweights.teaching.notation import FRACTIONS, Notation, approximately
-from exactweights.weights.bounds import Bounds
-from exactweights.weights.moments import Moments
-from exactweights.weights.optimum import Optimum, flat_directions
 
 Steps = Iterator[Block]
 _BY_SEARCH = ". That was found by an exact search, and exactweights solve --certificate proves it"
@@ -22,12 +24,20 @@ _BY_SEARCH = ". That was found by an exact search, and exactweights solve --cert
 
 @dataclass(frozen=True, eq=False)
 class Worked:
-    moments: Moments
+    problem: Problem
     bounds: Bounds
 
     @cached_property
+    def solution(self) -> Solution:
+        return self.problem.solve(**self.bounds.keywords)
+
+    @property
+    def moments(self) -> Moments:
+        return self.problem.moments
+
+    @property
     def optimum(self) -> Optimum:
-        return self.moments.optimum(self.bounds)
+        return self.solution.optimum
 
     @cached_property
     def write(self) -> Notation:
@@ -48,7 +58,7 @@ class Worked:
         """A basis of the null vectors that sum to zero."""
         if self.moments.definite:
             return []
-        return flat_directions(self.optimum.program, range(len(self.moments.matrix)))
+        return self.optimum.program.flat_directions(range(len(self.moments.matrix)))
 
     @cached_property
     def weights(self) -> Vector:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import mpmath
 import sympy
 
 import exactweights as ew
@@ -55,7 +54,7 @@ class Instance:
         for precision in PRECISIONS:
             floats = self.problem.approximate(precision, **self.bounds)
             values = (
-                sympy.Rational(*mpmath.libmp.to_rational(x._mpf_))
+                sympy.Rational(sympy.Float(x, precision + 10))
                 for x in (*floats.weights, floats.risk)
             )
             error = max(abs(a - b) / s for a, b, s in zip(values, expected, scales, strict=True))

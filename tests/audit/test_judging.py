@@ -59,7 +59,9 @@ def test_families_have_their_traits():
     assert min(min(truth.optimum.point) for truth in family("negative-weights")) < -10_000
     assert 0 < min(abs(truth.optimum.point[0]) for truth in family("tiny-weights")) * 10**11 < 1
     for truth in family("boundary", nonnegative=True):
-        at_zero = [p for w, p in zip(truth.optimum.point, truth.optimum.pressures) if w == 0]
+        at_zero = [
+            p for w, p in zip(truth.optimum.point, truth.optimum.bound_multipliers) if w == 0
+        ]
         assert at_zero
         assert "touching" not in truth.case.name or not any(at_zero)
         assert "pressed" not in truth.case.name or all(at_zero)

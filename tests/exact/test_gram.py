@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactweights.exact import gram as grams
+from exactweights.exact.columns import read_column
 from exactweights.exact.numbers import read_number
-from exactweights.exact.rows import gram as grams
-from exactweights.exact.rows.columns import read_column
 
 ROWS = 120
 

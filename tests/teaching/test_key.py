@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 import exactweights as ew
 from exactweights import teaching, verify
-from exactweights.formats.pages.blocks import Equation
+from exactweights.render.pages.blocks import Equation
 from tests import cases, oracle
 
 NAMES = ["=1+1", "a_1 & b", "<c>", r"$x$ \input{y} #z", '`q` "r" | [s](t) @u *v* 50% ~^']

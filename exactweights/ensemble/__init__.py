@@ -1,0 +1,1 @@
+"""The ensemble problem: its statement, its solution, and all that follows from them."""

@@ -1,0 +1,151 @@
+"""From a file, and the options that say how to read it, to a problem and its bounds."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from exactweights.ensemble import problem_file
+from exactweights.ensemble.members import Members, default_names
+from exactweights.ensemble.observations import NUMERIC, Roles, Stream
+from exactweights.ensemble.problem import Problem
+from exactweights.ensemble.sums import in_parts
+from exactweights.errors import InputError
+from exactweights.qp.bounds import Bounds
+from exactweights.storage import files
+from exactweights.tables import containers, delimited, readers
+from exactweights.tables.arrays import as_square, as_table, is_collection, locate
+
+SUFFIXES = (".csv", ".json", ".npy", ".parquet", ".toml", ".tsv", ".xlsx")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The command line's options for reading a problem; None where one is not given."""
+
+    kind: str | None = None
+    actual: str | None = None
+    columns: tuple[str, ...] | None = None
+    header: bool | None = None
+    decimal: delimited.DecimalMark | None = None
+    nonnegative: bool = False
+    lower: tuple[str, ...] | None = None
+    upper: tuple[str, ...] | None = None
+    ridge: str | None = None
+    sheet: str | None = None
+    row_weights: str | None = None
+    drop_missing: bool = False
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether a table holds observations, and not a matrix."""
+        if self.actual is not None and self.kind is not None:
+            raise InputError("--actual says that the table holds predictions; leave out --as")
+        return self.actual is not None or self.kind not in (None, "matrix")
+
+
+def load(path: Path, options: Options) -> tuple[Problem, Bounds]:
+    with files.on_disk(path) as file:
+        if language := _language(file):
+            return from_keys(problem_file.parse(files.read_text(file), language), options)
+        if options.has_rows:
+            problem = Problem.from_sums(in_parts(stream(file, options), [])[0], ridge=options.ridge)
+        else:
+            problem = _from_matrix(file, options)
+        return problem, bounds(problem.members, options)
+
+
+def from_keys(keys: dict[str, Any], options: Options) -> tuple[Problem, Bounds]:
+    keys = _pick(keys, options)
+    problem = _from_keys(keys, options)
+    return problem, bounds(problem.members, options, keys)
+
+
+def bounds(members: Members, options: Options, keys: dict[str, Any] | None = None) -> Bounds:
+    """A bound on the command line replaces the file's."""
+    keys, sides = keys or {}, []
+    for side, given in (("lower", options.lower), ("upper", options.upper)):
+        if options.decimal == "comma" and re.fullmatch(r"-?\d+,\d+", ",".join(given or ())):
+            raise InputError(
+                f"the bound {','.join(given or ())} could be one number or two; options take a "
+                "decimal point, as in 0.6 or 0.0,6.0"
+            )
+        sides.append(keys.get(side) if given is None else given if given[1:] else given[0])
+    return members.bounds(options.nonnegative or keys.get("nonnegative", False), *sides)
+
+
+def _language(path: Path) -> str | None:
+    """That of a problem file, or None for a table."""
+    if containers.kind_of(path):
+        return None
+    with files.open_text(path) as file:
+        text, suffix = file.read(files.SAMPLE), path.suffix.lower()
+    if len(text) < files.SAMPLE and not text.strip():
+        raise InputError("the file is empty; put a table or a problem in it")
+    if suffix in (".json", ".toml"):
+        return suffix[1:].upper()
+    if suffix in (".csv", ".tsv"):
+        return None
+    if text.lstrip().startswith("{"):
+        return "JSON"
+    return "TOML" if re.search(r"^[ \t]*\w+[ \t]*=[ \t]*\[", text, re.MULTILINE) else None
+
+
+def _from_keys(keys: dict[str, Any], options: Options) -> Problem:
+    general = ("columns", "decimal", "nonnegative", "lower", "upper", "ridge")
+    if options != Options(**{key: getattr(options, key) for key in general}):
+        raise InputError(
+            "--as, --actual, --header and the like are for tables, and this file says what it "
+            "holds; leave them out"
+        )
+    form = problem_file.form(keys)
+    table, names, ridge = as_table(keys[form], form), keys.get("names"), options.ridge
+    if form == "covariance":
+        return Problem.from_covariance(table, keys.get("bias"), names, ridge=ridge)
+    if form == "correlation":
+        return Problem.from_correlation(table, keys["sd"], keys.get("bias"), names, ridge=ridge)
+    if form == "residuals":
+        return Problem.from_residuals(table, names, ridge=ridge)
+    return Problem(table, names, ridge=ridge)
+
+
+def _pick(keys: dict[str, Any], options: Options) -> dict[str, Any]:
+    """A problem file's keys, cut down to the members that --columns names."""
+    if options.columns is None:
+        return keys
+    form = problem_file.form(keys)
+    table = as_table(keys[form], form) if form == "residuals" else as_square(keys[form], form)
+    members = Members.of(table, keys.get("names"), "decimal")
+    chosen = locate(options.columns, members.names, "the members")
+    picked = keys | {"names": [members.names[j] for j in chosen]}
+    picked[form] = table.take(None if form == "residuals" else chosen, chosen)
+    for key in ("sd", "bias", "lower", "upper"):
+        if is_collection(keys.get(key)):
+            picked[key] = members.column(keys[key], key, partial=key in ("lower", "upper")).take(
+                chosen
+            )
+    return picked
+
+
+def stream(file: Path, options: Options) -> Stream:
+    """The observations in a table."""
+    if not options.has_rows:
+        raise InputError("this needs a table of observations, with --actual COLUMN or --as")
+    kind: Any = options.kind or "predictions"
+    choice = Roles(kind, options.actual, options.row_weights, options.columns, options.drop_missing)
+    data = readers.observations(file, options.header, options.decimal, options.sheet)
+    return Stream.of(data, replace(choice, in_file=True))
+
+
+def _from_matrix(file: Path, options: Options) -> Problem:
+    if options.row_weights is not None or options.drop_missing:
+        raise InputError(
+            "--row-weights and --drop-missing are for rows of observations; add --actual COLUMN "
+            "or --as"
+        )
+    table, notes = readers.matrix(file, options.header, options.decimal, options.sheet)
+    names = table.columns or default_names(len(table.cells))
+    if options.columns is not None:
+        chosen = locate(options.columns, names, NUMERIC)
+        table, names = table.take(chosen, chosen), tuple(names[j] for j in chosen)
+    return Problem(replace(table, notes=tuple(notes)), names, ridge=options.ridge)

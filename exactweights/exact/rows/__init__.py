@@ -1,1 +1,0 @@
-"""Long tables of numbers, read in batches and summed exactly."""

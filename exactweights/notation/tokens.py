@@ -1,0 +1,248 @@
+"""From LaTeX or plain arithmetic to tokens, with all that is only typography taken out."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+from exactweights.notation.macros import (
+    Macro,
+    Piece,
+    UnreadableError,
+    argument,
+    expand,
+    pieces,
+)
+
+MAX_DEPTH = 100  # of braces; this keeps the reading of nested arguments linear
+OPERATORS = ("ADD", "MUL", "POWER")  # the kinds of token that need something after them
+
+
+class Token(NamedTuple):
+    kind: str  # a terminal of the grammar, or REL, BAR, STOP, GAP, TAB, ROW, TEXT, MOD or UNKNOWN
+    text: str
+    start: int
+    end: int
+
+
+def _table(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
+    return {form: (kind, text) for text, forms in spellings.items() for form in forms.split()}
+
+
+_GREEK = "alpha beta gamma epsilon varepsilon zeta eta theta kappa lambda mu nu xi rho sigma tau"
+_GREEK += " phi varphi chi psi omega ell"
+_FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan det tr min max gcd"
+_SIMPLE = {
+    **_table("REL", {"=": "=", "<": r"< \lt", ">": r"> \gt", "!=": r"\ne \neq != ≠"}),
+    **_table("REL", {"<=": r"\le \leq \leqslant <= ≤", ">=": r"\ge \geq \geqslant >= ≥"}),
+    **_table("REL", {"~": r"\approx \doteq \simeq \approxeq ≈ ≐", "==": r"\equiv ≡"}),
+    **_table("ADD", {"+": "+", "-": "- \N{MINUS SIGN} \N{EN DASH}"}),
+    **_table("MUL", {"x": "\\times \N{MULTIPLICATION SIGN}", ".": r"\cdot · ⋅", "*": r"* \* \ast"}),
+    **_table("MUL", {"/": "/", "÷": r"\div ÷"}),
+    **_table("OPEN", {"(": "(", "[": r"[ \lbrack", "<": r"\langle", "floor": r"\lfloor ⌊"}),
+    **_table("CLOSE", {"(": ")", "[": r"] \rbrack", "<": r"\rangle", "floor": r"\rfloor ⌋"}),
+    **_table("OPEN", {"{": "{", "ceil": r"\lceil ⌈", "set": r"\{ \lbrace"}),
+    **_table("CLOSE", {"{": "}", "ceil": r"\rceil ⌉", "set": r"\} \rbrace"}),
+    **_table("BAR", {"abs": r"| \vert \lvert \rvert", "norm": r"\| \Vert \lVert \rVert"}),
+    **_table("POSTFIX", {"factorial": "!", "percent": r"% \%", "degree": r"° \degree"}),
+    **_table("INFIX", {"binomial": r"\choose", "divide": r"\over"}),
+    **_table("POWER", {"^": "^ **"}),
+    **_table("ROOT", {"root": r"\sqrt √"}),
+    **_table("COMMA", {",": ","}),
+    **_table("NAME", {"pi": r"\pi π"} | {name: "\\" + name for name in _GREEK.split()}),
+    **_table("FUNCTION", {name: "\\" + name for name in _FUNCTIONS.split()}),
+    **_table("MOD", {"mod": r"\mod \pmod \bmod \pod"}),
+    **_table("TAB", {"&": "&"}),
+    **_table("GAP", {"wide": r"\quad \qquad"}),
+    **_table("STOP", {".": r". ; ? => ==> -> <=> := =: == ⇒ → ⇔ \to \therefore \because \iff"}),
+    **_table("STOP", {".": r"\implies \Rightarrow \Longrightarrow \rightarrow \longrightarrow"}),
+    **_table(
+        "STOP",
+        {".": r"\Leftrightarrow \Longleftrightarrow \gets \leftarrow \qed \square \checkmark"},
+    ),
+}
+_TYPOGRAPHY = r"""\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl
+\Biggr \, \! \: \displaystyle \textstyle \scriptstyle \nonumber \notag \qedhere \small \large
+\footnotesize \limits \thinspace \allowbreak \$ $ € £ \pounds \euro"""
+_SILENT = set(_TYPOGRAPHY.split())
+_SPACES = {"\\ ", "\\\n", "~", r"\;"}
+_DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\vphantom"}
+_DROPS_ARGUMENT |= {r"\intertext", r"\textcolor", r"\vspace", r"\index", r"\footnote"}
+_WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\ensuremath", r"\num", r"\smash"}
+_TEXTS = {r"\text", r"\textrm", r"\textbf", r"\textit", r"\mbox", r"\mathrm", r"\operatorname"}
+_TEXTS |= {r"\mathbf", r"\boldsymbol", r"\mathsf", r"\textnormal"}
+_ACCENTS = {r"\hat", r"\bar", r"\tilde", r"\widehat"}
+_PAIRS = {r"\frac": "divide", r"\dfrac": "divide", r"\tfrac": "divide", r"\cfrac": "divide"}
+_PAIRS |= {r"\nicefrac": "divide", r"\binom": "binomial", r"\dbinom": "binomial"}
+_PAIRS |= {r"\tbinom": "binomial"}
+_MATRIX = re.compile(r"([pbv]?)(small)?matrix\*?")
+_ROWS = re.compile(
+    r"(align|aligned|alignat|flalign|split|gather|gathered|eqnarray|equation|multline|dmath)\*?"
+)
+_SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
+_SIGN = r"(?:T|\\top|\\intercal|\\circ|\\(?:mathsf|mathrm|text|rm) ?(?:T|\{T\}))"
+_MARK = re.compile(rf"{_SIGN}|\{{{_SIGN}\}}")  # after ^: a transpose or a degree sign
+_DOTS = (r"\dots", r"\ldots", r"\cdots", "...", "…")
+
+
+def tokenise(text: str, start: int, end: int, macros: Mapping[str, Macro]) -> list[Token]:
+    """The tokens of text[start:end]. Whatever is not understood becomes UNKNOWN."""
+    stack = expand(pieces(text, start, end), macros)
+    if len(stack) > MAX_DEPTH:
+        depths = accumulate((piece == "}") - (piece == "{") for piece, _, _ in stack)
+        if max(map(abs, depths)) > MAX_DEPTH:
+            raise UnreadableError("it is nested too deeply")
+    return _Reader(stack, end).read()
+
+
+class _Reader:
+    def __init__(self, stack: list[Piece], end: int) -> None:
+        self.stack, self.end = stack, end
+        self.silent: int | None = None  # where the commands began that left no token, as \left does
+        self.tokens: list[Token] = []
+        self.place = 0, 0
+
+    def read(self) -> list[Token]:
+        while self.stack:
+            piece, *place = self.stack.pop()
+            self.place = place[0], place[1]
+            if piece[0] in "0123456789" or (piece[0] == "." and piece[1:2].isdigit()):
+                self._number(piece)
+            elif piece in ("^", "_"):
+                self._script(piece)
+            elif piece in ",." and self._is_tight(piece):  # 1,5 or 2.(3): not the end of a formula
+                self._emit("COMMA" if piece == "," else "UNKNOWN", "tight")
+            elif piece in _SIMPLE:
+                self._emit(*_SIMPLE[piece])
+            elif piece.startswith((r"\begin", r"\end")) and piece.endswith("}"):
+                self._environment(piece.startswith(r"\begin"), piece[:-1].partition("{")[2])
+            elif not piece.isspace():
+                self._other(piece)
+        return self.tokens
+
+    def _emit(self, kind: str, text: str) -> None:
+        if (kind, text) == ("CLOSE", "{") and self._last()[:2] == ("OPEN", "{"):
+            self.tokens.pop()  # an empty group
+        else:
+            start = self.place[0] if self.silent is None else self.silent
+            self.tokens.append(Token(kind, text, start, self._reached()))
+            self.silent = None
+
+    def _reached(self) -> int:
+        return max(self.place[1], self.stack[-1][1] if self.stack else self.end)
+
+    def _last(self) -> tuple[str, str]:
+        return self.tokens[-1][:2] if self.tokens else ("", "")
+
+    def _next(self) -> str:
+        return self.stack[-1][0] if self.stack else ""
+
+    def _words(self) -> str:
+        return "".join(piece for piece, _, _ in argument(self.stack))
+
+    def _push_groups(self, *groups: list[Piece]) -> None:
+        for group in reversed(groups):
+            start, end = (group[0][1], group[-1][2]) if group else self.place
+            self.stack += [("}", end, end), *group[::-1], ("{", start, start)]
+
+    def _is_tight(self, mark: str) -> bool:
+        after = self._next()[:1]
+        return self._last()[0] == "NUMBER" and (after.isdigit() or (mark, after) == (".", "("))
+
+    def _number(self, piece: str) -> None:
+        """Repeating digits follow a _, and an ellipsis after the digits becomes …."""
+        if self._next() == "." and self.stack[-2:][0][0] == r"\overline":
+            piece += self.stack.pop()[0]
+        if "." in piece and self._next() in (r"\overline", r"\bar"):
+            self.stack.pop()
+            piece += "_" + self._words()
+        elif "." in piece and self._next() in _DOTS:
+            self.stack.pop()
+            piece += "…"
+        self._emit("NUMBER", re.sub(r",\\!|\{,\}", ",", piece).replace(r"\,", ""))
+
+    def _script(self, mark: str) -> None:
+        kind, text = self._last()
+        if mark == "_" and kind == "NAME":
+            name = f"{text}_{self._words()}"
+            self.tokens[-1] = self.tokens[-1]._replace(text=name, end=self._reached())
+        elif mark == "_" and (kind, text) == ("BAR", "norm") and self._next() == "2":
+            self.stack.pop()  # the Euclidean norm, which is the one meant anyway
+        elif mark == "_":
+            self._emit(*(("BASE", "_") if text == "log" else ("UNKNOWN", "a subscript")))
+        else:
+            ahead = [piece for piece, _, _ in self.stack[:-8:-1]]
+            found = _MARK.match("".join(ahead))
+            if not found:
+                return self._emit("POWER", "^")
+            length = 0
+            while length < found.end():
+                length += len(self.stack.pop()[0])
+            self._emit("POSTFIX", "degree" if "circ" in found[0] else "transpose")
+
+    def _environment(self, begins: bool, name: str) -> None:
+        if begins and name.rstrip("*") in ("array", "alignat", "alignedat"):
+            argument(self.stack)
+        if matrix := _MATRIX.fullmatch(name):
+            self._emit("BEGIN" if begins else "END", "det" if matrix[1] == "v" else "matrix")
+        elif not _ROWS.fullmatch(name):
+            self._emit("BEGIN" if begins else "END", "array" if name == "array" else "other")
+
+    def _other(self, piece: str) -> None:
+        if piece in _SILENT or piece in _WRAPPERS:
+            self.silent = self.place[0] if self.silent is None else self.silent
+            if piece in (r"\left", r"\right") and self._next() == ".":
+                self.stack.pop()
+        elif piece.isalpha() and piece.isascii():
+            self._emit("NAME", piece)
+        elif piece in _PAIRS:
+            self._emit("PAIR", _PAIRS[piece])
+            self._push_groups(argument(self.stack), argument(self.stack))
+        elif piece.startswith("\\\\"):
+            self._emit("ROW", "\\\\")
+        elif piece in _SPACES:
+            self._emit("GAP", "narrow")
+        elif piece in _DROPS_ARGUMENT or piece == r"\hspace":
+            argument(self.stack)
+            if piece == r"\hspace":
+                self._emit("GAP", "wide")
+        elif piece in (r"\underbrace", r"\overbrace"):
+            group = argument(self.stack)
+            if self._next() in ("_", "^"):
+                self.stack.pop()
+                argument(self.stack)
+            self._push_groups(group)
+        elif piece in (r"\overset", r"\underset", r"\stackrel"):
+            note = self._words()
+            self.stack += [("?" + note, *self.place)] if "?" in note else argument(self.stack)[::-1]
+        elif piece in "½⅓⅔¼¾⅕⅛⅜⅝⅞":
+            self._emit("PAIR", "divide")
+            parts = unicodedata.normalize("NFKD", piece).split("\N{FRACTION SLASH}")
+            self._push_groups(*([(part, *self.place)] for part in parts))
+        elif piece in _TEXTS:
+            self._text(piece, argument(self.stack))
+        elif piece in _ACCENTS:
+            self._emit("NAME", f"{piece[1:]} {self._words()}")
+        elif piece in _SUPERSCRIPTS:
+            digits = _SUPERSCRIPTS[piece]
+            while self._next() in _SUPERSCRIPTS:
+                digits += _SUPERSCRIPTS[self.stack.pop()[0]]
+            self._emit("POWER", "^")
+            self._push_groups([(part, *self.place) for part in re.findall(r"-|\d+", digits)])
+        elif piece == r"\not":
+            self._emit("UNKNOWN", piece + self._words())
+        else:
+            self._emit("UNKNOWN", piece)
+
+    def _text(self, command: str, group: list[Piece]) -> None:
+        words = "".join(piece for piece, _, _ in group).strip()
+        bold = command in (r"\mathbf", r"\boldsymbol")
+        if words in _FUNCTIONS.split():
+            self._emit("FUNCTION", words)
+        elif bold and (words in ("0", "1") or re.search("[a-zA-Z]", words)):
+            self._emit("UNKNOWN", "a vector or matrix")
+        elif bold or words == "e" or re.fullmatch(r"[-\d.,{}\\%$ ]*", words):
+            self.stack += group[::-1]
+        else:
+            self._emit("TEXT", words)

@@ -1,0 +1,1 @@
+"""Convex quadratic programs, solved exactly by active sets."""

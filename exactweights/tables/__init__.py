@@ -1,0 +1,1 @@
+"""Files, arrays and frames, read as exact matrices or as batches of rows."""

@@ -1,1 +1,0 @@
-"""Problems, their exact solutions, the rules to compare them with, and certificates."""
