@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from exactweights.ensemble.floating import Approximation
     from exactweights.ensemble.frontier import Frontier
     from exactweights.ensemble.heldout import HeldOut
-    from exactweights.ensemble.problem import Problem, cross_validate
+    from exactweights.ensemble.problem import Problem, SymbolicProblem, cross_validate
     from exactweights.ensemble.rules import Comparison, Rule
     from exactweights.ensemble.solution import Solution
     from exactweights.ensemble.sums import Sums
@@ -31,6 +31,7 @@ __all__ = [
     "Rule",
     "Solution",
     "Sums",
+    "SymbolicProblem",
     "SymbolicSolution",
     "check",
     "check_always",
@@ -53,6 +54,7 @@ _HOMES = {
     "Sums": "ensemble.sums",
     "cross_validate": "ensemble.problem",
     "Problem": "ensemble.problem",
+    "SymbolicProblem": "ensemble.problem",
     "Rule": "ensemble.rules",
     "Solution": "ensemble.solution",
     "SymbolicSolution": "ensemble.symbolic_solution",

@@ -5,6 +5,8 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection, wait
 from pickle import PicklingError
 from threading import Thread
 from typing import Any, Self
@@ -29,12 +31,15 @@ class Sandbox:
         self._solver, self._timeout = solver, timeout
         self._pool: ProcessPoolExecutor | None = None
         self._slowest, self._hung = 0.0, False
+        self._lifeline = Pipe(duplex=False)  # nothing is sent; it closes when this process ends
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop()
+        for end in self._lifeline:
+            end.close()
 
     def ask(self, case: Case) -> Answer:
         pool = self._pool or self._start()
@@ -54,7 +59,9 @@ class Sandbox:
         return answer
 
     def _start(self) -> ProcessPoolExecutor:
-        pool = self._pool = ProcessPoolExecutor(1, initializer=_settle_in)
+        pool = self._pool = ProcessPoolExecutor(
+            1, initializer=_settle_in, initargs=self._lifeline[:1]
+        )
         try:
             trouble = pool.submit(_load, self._solver.load).result(LOADING)
         except TimeoutError:
@@ -78,17 +85,16 @@ class Sandbox:
 _function: Function
 
 
-def _settle_in() -> None:
+def _settle_in(lifeline: Connection) -> None:
     # What a solver prints, even from C, must not mix with the report.
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    Thread(target=_end_with, args=[lifeline], daemon=True).start()
 
 
-def _end_with(parent: int) -> None:
+def _end_with(lifeline: Connection) -> None:
     """A hung solver must not outlive an audit that was killed."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+    wait([lifeline])
     os._exit(1)
 
 

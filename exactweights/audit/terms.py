@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from exactweights.ensemble.members import Members, default_names, read_flag
+from exactweights.ensemble.members import Members, read_flag
 from exactweights.errors import InputError, quote
 from exactweights.exact.matrix import to_double
 from exactweights.exact.numbers import to_rational
 from exactweights.qp.bounds import Bounds
 from exactweights.tables.arrays import as_column, is_collection
+from exactweights.tables.table import default_names
 
 Side = tuple[float, ...]  # one bound for all members, or one for each
 

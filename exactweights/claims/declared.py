@@ -23,7 +23,7 @@ from exactweights.notation.grammar import Tree, literal, names, node
 from exactweights.notation.intervals import ranges
 from exactweights.notation.macros import UnreadableError
 from exactweights.qp.bounds import Bounds
-from exactweights.tables.arrays import locate
+from exactweights.tables.table import locate
 
 SENTENCES = ("unique", "psd", "ranking")
 _CLAIM = re.compile(

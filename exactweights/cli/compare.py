@@ -87,11 +87,11 @@ def _tested_within(file: Path, train_rows: int | None, folds: int, reading: "Opt
     from exactweights.storage import files
 
     with files.on_disk(file) as path:
-        stream = loading.stream(path, reading)
-        bounds = loading.bounds(stream.members, reading)
+        rows = loading.observations(path, reading)
+        bounds = loading.bounds(rows.members, reading)
         if train_rows is None:
-            return cross_validated(in_folds(stream, folds), reading.ridge, bounds)
-        train, test = in_parts(stream, [train_rows])
+            return cross_validated(in_folds(rows, folds), reading.ridge, bounds)
+        train, test = in_parts(rows, [train_rows])
         if not test.rows:
             raise InputError(f"--train-rows {train_rows} leaves no row to test on; give fewer")
         fitted = Problem.from_sums(train, ridge=reading.ridge)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from exactweights.cli.options import FILE_HELP, PATH, paper_option, problem_options
-from exactweights.cli.output import show, working
+from exactweights.cli.output import show_file, working
 
 
 @click.command(epilog=FILE_HELP)
@@ -69,4 +69,4 @@ def key(
         if output:
             files.write(output, content)
     if not output:
-        show(content.decode().rstrip())
+        show_file(content.rstrip() + b"\n")

@@ -35,6 +35,10 @@ def _items(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
     return tuple(item.strip() for item in items)
 
 
+def _codes(_: click.Context, __: click.Parameter, codes: tuple[str, ...]) -> tuple[str, ...] | None:
+    return tuple(code for code in codes if code.lower() != "none") if codes else None
+
+
 def one_or_each(bound: tuple[str, ...] | None) -> str | tuple[str, ...] | None:
     return bound[0] if bound and len(bound) == 1 else bound
 
@@ -71,6 +75,20 @@ table_options = _together(
         help="A table's decimal mark, where that is unclear.",
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
+    click.option(
+        "--missing",
+        metavar="CODE",
+        multiple=True,
+        callback=_codes,
+        help="A code for a missing value, such as -99.99, or none. May be repeated.",
+    ),
+    click.option(
+        "--skip-footer",
+        type=click.IntRange(0, 50),
+        default=0,
+        metavar="N",
+        help="Leave out the last N rows, such as totals.",
+    ),
 )
 
 problem_options = _together(
@@ -85,6 +103,7 @@ problem_options = _together(
     click.option("--columns", metavar="A,B,C", callback=_items, help="Use only these members."),
     click.option("--row-weights", metavar="COLUMN", help="Weight each row by this column."),
     click.option("--drop-missing", is_flag=True, help="Leave out each row that lacks a value."),
+    click.option("--all-rows", is_flag=True, help="Keep a row that looks like a summary."),
     table_options,
     bound_options,
     click.option(

@@ -42,6 +42,16 @@ def show(text: str) -> None:
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
+def show_file(content: str | bytes) -> None:
+    """What other programs read is UTF-8, as from --output, whatever the console's encoding."""
+    from exactweights.storage.files import encoded
+
+    if sys.stdout.isatty():
+        show(encoded(content).decode().removesuffix("\n"))
+    else:
+        click.echo(encoded(content), nl=False)
+
+
 class _BadInput(click.ClickException):
     exit_code = 2
 

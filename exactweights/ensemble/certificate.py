@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from exactweights.ensemble.members import default_names
 from exactweights.ensemble.moments import Moments
 from exactweights.ensemble.targets import mean_multiplier, unit
 from exactweights.errors import quote
@@ -16,6 +15,7 @@ from exactweights.exact.matrix import Matrix, Vector, block, dot, times
 from exactweights.progress import announce
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum
+from exactweights.tables.table import default_names
 from exactweights.verify import InvalidCertificateError, number
 
 

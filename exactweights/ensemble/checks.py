@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactweights.ensemble.noise import Noise
 from exactweights.errors import InputError, NotPositiveSemidefiniteError
 from exactweights.exact.definite import Proof, Witness, decide, simplest_witness
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix, dot, from_double
 from exactweights.exact.numbers import Floats, to_rational
 from exactweights.progress import announce
-from exactweights.tables.arrays import Table
+from exactweights.tables.table import Table
 
 _RIDGE = 'a ridge with --ridge auto (in Python: ridge="auto")'
 
@@ -79,7 +80,7 @@ def read_ridge(ridge: Any, floats: Floats) -> fmpq | None:
     return amount
 
 
-def semidefinite(matrix: Matrix, name: str, level: float, ridge: fmpq | None) -> tuple[fmpq, Proof]:
+def semidefinite(matrix: Matrix, name: str, noise: Noise, ridge: fmpq | None) -> tuple[fmpq, Proof]:
     """The ridge, and a proof that matrix + ridge * I is positive semidefinite."""
     amount = ridge or ZERO
     while True:
@@ -88,7 +89,7 @@ def semidefinite(matrix: Matrix, name: str, level: float, ridge: fmpq | None) ->
         if isinstance(outcome, Proof):
             return amount, outcome
         if ridge is not None:
-            raise _refusal(matrix.shifted(amount), _with_ridge(name, amount), level, outcome)
+            raise _refusal(matrix.shifted(amount), _with_ridge(name, amount), noise, outcome)
         # The witness refutes every ridge below this, so the first that works is the least.
         vector = list(map(fmpq, outcome.vector))
         amount = _power_of_ten_from(-matrix.quadratic(vector) / dot(vector, vector))
@@ -105,18 +106,20 @@ def _power_of_ten_from(value: fmpq) -> fmpq:
     return power
 
 
-def _refusal(matrix: Matrix, name: str, level: float, witness: Witness) -> InputError:
+def _refusal(matrix: Matrix, name: str, noise: Noise, witness: Witness) -> InputError:
     remedy = f"Check the entries that v picks out, or solve a nearby problem: add {_RIDGE}."
-    if level:
-        allowance = from_double(level) * len(matrix)
-        outcome = decide(
-            matrix + Matrix.diagonal_of([allowance * abs(x) for x in matrix.diagonal()])
+    if noise.level or noise.rounding:
+        allowance, cuts = (
+            from_double(noise.level) * len(matrix),
+            noise.rounding or [ZERO] * len(matrix),
         )
+        room = [allowance * abs(x) + cut for x, cut in zip(matrix.diagonal(), cuts, strict=True)]
+        outcome = decide(matrix + Matrix.diagonal_of(room))
         if isinstance(outcome, Proof):
             remedy = (
-                "The violation is of rounding size, as is usual for a covariance computed in "
-                "floats from fewer rows than columns. Pass the data instead, with --as samples or "
-                f"--as residuals (in Python: from_samples or from_residuals), or add {_RIDGE}."
+                "The violation is of rounding size, as is usual if members are dependent or "
+                "outnumber the rows of data. Pass the data instead, with --as samples or --as "
+                f"residuals (in Python: from_samples or from_residuals), or add {_RIDGE}."
             )
         else:
             witness = outcome  # beyond any rounding

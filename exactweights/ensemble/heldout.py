@@ -15,7 +15,7 @@ from exactweights.exact.matrix import ONE, ZERO
 from exactweights.progress import bar
 from exactweights.qp.bounds import Bounds
 from exactweights.summary import Summary
-from exactweights.tables.arrays import locate
+from exactweights.tables.table import locate
 
 if TYPE_CHECKING:
     import sympy

@@ -1,20 +1,23 @@
 """From a file, and the options that say how to read it, to a problem and its bounds."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from exactweights.ensemble import problem_file
-from exactweights.ensemble.members import Members, default_names
-from exactweights.ensemble.observations import NUMERIC, Roles, Stream
+from exactweights.ensemble.members import Members
+from exactweights.ensemble.observations import Observations, Roles
 from exactweights.ensemble.problem import Problem
 from exactweights.ensemble.sums import in_parts
 from exactweights.errors import InputError
 from exactweights.qp.bounds import Bounds
 from exactweights.storage import files
-from exactweights.tables import containers, delimited, readers
-from exactweights.tables.arrays import as_square, as_table, is_collection, locate
+from exactweights.tables import printed, readers
+from exactweights.tables.arrays import as_square, as_table, is_collection
+from exactweights.tables.cells import DecimalMark
+from exactweights.tables.layout import ReadOptions
+from exactweights.tables.table import default_names, locate
 
 SUFFIXES = (".csv", ".json", ".npy", ".parquet", ".toml", ".tsv", ".xlsx")
 
@@ -27,7 +30,7 @@ class Options:
     actual: str | None = None
     columns: tuple[str, ...] | None = None
     header: bool | None = None
-    decimal: delimited.DecimalMark | None = None
+    decimal: DecimalMark | None = None
     nonnegative: bool = False
     lower: tuple[str, ...] | None = None
     upper: tuple[str, ...] | None = None
@@ -35,6 +38,13 @@ class Options:
     sheet: str | None = None
     row_weights: str | None = None
     drop_missing: bool = False
+    missing: tuple[str, ...] | None = None
+    all_rows: bool = False
+    skip_footer: int = 0
+
+    @property
+    def of_table(self) -> ReadOptions:
+        return ReadOptions(self.header, self.decimal, self.sheet, self.skip_footer)
 
     @property
     def has_rows(self) -> bool:
@@ -46,10 +56,14 @@ class Options:
 
 def load(path: Path, options: Options) -> tuple[Problem, Bounds]:
     with files.on_disk(path) as file:
+        if not files.read_bytes(file, files.SAMPLE).strip(files.NOTHING):
+            raise InputError("the file is empty; put a table or a problem in it")
         if language := _language(file):
             return from_keys(problem_file.parse(files.read_text(file), language), options)
         if options.has_rows:
-            problem = Problem.from_sums(in_parts(stream(file, options), [])[0], ridge=options.ridge)
+            problem = Problem.from_sums(
+                in_parts(observations(file, options), [])[0], ridge=options.ridge
+            )
         else:
             problem = _from_matrix(file, options)
         return problem, bounds(problem.members, options)
@@ -76,19 +90,21 @@ def bounds(members: Members, options: Options, keys: dict[str, Any] | None = Non
 
 def _language(path: Path) -> str | None:
     """That of a problem file, or None for a table."""
-    if containers.kind_of(path):
+    if readers.kind_of(path) != "text":
         return None
-    with files.open_text(path) as file:
-        text, suffix = file.read(files.SAMPLE), path.suffix.lower()
-    if len(text) < files.SAMPLE and not text.strip():
-        raise InputError("the file is empty; put a table or a problem in it")
+    suffix = path.suffix.lower()
     if suffix in (".json", ".toml"):
         return suffix[1:].upper()
     if suffix in (".csv", ".tsv"):
         return None
+    with files.open_text(path, files.encoding_of(path)) as file:
+        text = file.read(files.SAMPLE)
     if text.lstrip().startswith("{"):
         return "JSON"
-    return "TOML" if re.search(r"^[ \t]*\w+[ \t]*=[ \t]*\[", text, re.MULTILINE) else None
+    key = re.search(r"^[ \t]*(\w+)[ \t]*=[ \t]*\[", text, re.MULTILINE)
+    # MATLAB's C = [4 1; 1 2] starts like TOML.
+    is_toml = key and (key[1].lower() in problem_file.KEYS or printed.undressed(text) == text)
+    return "TOML" if is_toml else None
 
 
 def _from_keys(keys: dict[str, Any], options: Options) -> Problem:
@@ -127,25 +143,33 @@ def _pick(keys: dict[str, Any], options: Options) -> dict[str, Any]:
     return picked
 
 
-def stream(file: Path, options: Options) -> Stream:
+def observations(file: Path, options: Options) -> Observations:
     """The observations in a table."""
     if not options.has_rows:
         raise InputError("this needs a table of observations, with --actual COLUMN or --as")
     kind: Any = options.kind or "predictions"
-    choice = Roles(kind, options.actual, options.row_weights, options.columns, options.drop_missing)
-    data = readers.observations(file, options.header, options.decimal, options.sheet)
-    return Stream.of(data, replace(choice, in_file=True))
+    roles = Roles(
+        kind,
+        options.actual,
+        options.row_weights,
+        options.columns,
+        options.drop_missing,
+        options.missing,
+        options.all_rows,
+        in_file=True,
+    )
+    return Observations.of(readers.observations(file, options.of_table), roles)
 
 
 def _from_matrix(file: Path, options: Options) -> Problem:
-    if options.row_weights is not None or options.drop_missing:
+    if options.row_weights is not None or options.drop_missing or options.missing:
         raise InputError(
-            "--row-weights and --drop-missing are for rows of observations; add --actual COLUMN "
-            "or --as"
+            "--row-weights, --drop-missing and --missing are for rows of observations; add "
+            "--actual COLUMN or --as"
         )
-    table, notes = readers.matrix(file, options.header, options.decimal, options.sheet)
+    table = readers.matrix(file, options.of_table)
     names = table.columns or default_names(len(table.cells))
     if options.columns is not None:
-        chosen = locate(options.columns, names, NUMERIC)
+        chosen = locate(options.columns, names, "the columns")
         table, names = table.take(chosen, chosen), tuple(names[j] for j in chosen)
-    return Problem(replace(table, notes=tuple(notes)), names, ridge=options.ridge)
+    return Problem(table, names, ridge=options.ridge)

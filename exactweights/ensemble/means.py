@@ -4,66 +4,105 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-from exactweights.ensemble.members import Members, default_names
-from exactweights.errors import InputError, listing
+from exactweights.ensemble.members import Members
+from exactweights.errors import InputError, listing, quote
 from exactweights.exact.matrix import Vector
 from exactweights.exact.numbers import looks_numeric
 from exactweights.storage import files
-from exactweights.tables import delimited, readers
-from exactweights.tables.arrays import Table, locate
-from exactweights.tables.delimited import DecimalMark, is_number, is_text
-from exactweights.tables.frames import UNNAMED
-from exactweights.tables.indexes import named_as_index
+from exactweights.tables import labels, readers
+from exactweights.tables.cells import (
+    DecimalMark,
+    is_missing,
+    is_number,
+    is_text,
+    with_decimal_points,
+)
+from exactweights.tables.layout import ReadOptions
+from exactweights.tables.table import Labels, Table, counting, default_names, grid, locate
 
-_MEAN = re.compile(r"means?", re.IGNORECASE)
+_MEAN = re.compile(r"(?<![a-z])means?(?![a-z])", re.IGNORECASE)
 
 
 def read(given: str, members: Members, decimal: DecimalMark | None) -> Vector:
-    """One column or one row, or the one named mean. Names in the table are the members'."""
+    """The column or row that is headed "mean", or else the only one. Names in it must match."""
     if not given or (looks_numeric(given.split(",")[0]) and not os.path.exists(given)):
         return members.vector(given.split(","), "--means")[0].entries()
     with files.on_disk(Path(given)) as path:
-        cells, separator = readers.texts(path, decimal)
-        found = [*_lists(cells, members.names), *_lists(cells.T, members.names)]
-        # A list beside the names is meant rather than one without, and one named mean above all.
-        best = [values for rank, values in found if rank == max(rank for rank, _ in found)]
-        if not best or any(values != best[0] for values in best):
+        cells, separator = _cells(path, decimal)
+        names = members.names
+        found = [*_lists(cells.T.tolist(), names), *_lists(cells.tolist(), names)]
+        headings = [cell for cell in cells.flat if cell.casefold() in ("mean", "means")]
+        if headings or any(_MEAN.search(heading) for heading, _ in found):
+            found = [x for x in found if (x[0] in headings if headings else _MEAN.search(x[0]))]
+        lists = {tuple(values) for _, values in found}
+        if len(lists) != 1:
             raise InputError(
-                f"{'several lists' if best else 'no list'} of means for {listing(members.names)} "
-                "can be made out; give one row or column, beside those names or in their order, "
-                "and name it mean"
+                f"{'several lists' if lists else 'no list'} of means for {listing(names)} can be "
+                "made out; give one row or column, beside those names or in their order, and name "
+                "it mean"
             )
-        table = Table(
-            "means", np.array([best[0]], dtype=object).T, rows=members.names, is_vector=True
-        )
-        return (
-            delimited.with_decimal_points(table, separator, decimal)[0].read("decimal")[0].entries()
-        )
+        table = Table("means", grid([[x] for x in lists.pop()]), rows=names, is_vector=True)
+        for name, (value,) in zip(names, table.cells, strict=True):
+            if is_missing(value):
+                raise InputError(f"the mean of {quote(name)} is missing; fill it in")
+        table, _ = with_decimal_points(table, decimal, None, separator == ";")
+        return table.read("decimal")[0].entries()
 
 
-def _lists(
-    cells: np.ndarray, names: tuple[str, ...]
-) -> Iterator[tuple[tuple[bool, bool], list[str]]]:
-    """Each column that could hold the means, and whether it has the names and the heading mean."""
-    columns: list[list[str]] = cells.T.tolist()
-    folded = {name.casefold() for name in names}
-    keys = [column for column in columns if folded <= {cell.casefold() for cell in column}]
-    for column in columns:
-        key = next((key for key in keys if key is not column), None)
-        if key:
-            places = locate(names, key, "the names of the means")
-        else:
-            places = [i for i, cell in enumerate(column) if is_number(cell)]
-            if len(places) != len(names):
-                continue
-            labelled = any(all(is_text(other[i]) for i in places) for other in columns)
-            if labelled and names != default_names(len(names)):
-                continue
-        heading = column[min(places) - 1] if min(places) else None
-        index = heading is not None and (UNNAMED.fullmatch(heading) or named_as_index(heading))
-        values = [column[i] for i in places]
-        if any(map(is_number, values)) and not (index and column is columns[0] and columns[1:]):
-            yield (bool(key), any(map(_MEAN.fullmatch, column[: min(places)]))), values
+def _cells(path: Path, decimal: DecimalMark | None) -> tuple[NDArray[Any], str]:
+    """Those below any titles, with each heading above its column; and the separator."""
+    rows, separator = readers.rows_of(path, ReadOptions(decimal=decimal))
+    rows = [row for row in rows if row.filled and not row.comment]
+    body = [row for row in rows if any(map(is_number, row.cells))]
+    lines, width = [row.cells for row in rows], max((len(row.cells) for row in body), default=0)
+    if uneven := [row for row in body if len(row.cells) < width]:
+        raise InputError(f"line {uneven[0].line} has fewer cells than the others; fill it up")
+    if body and (top := rows.index(body[0])) and len(lines[top - 1]) == width - 1:
+        if separator == "," and all(re.fullmatch(r"-?\d+,\d+%?", ",".join(x.cells)) for x in body):
+            lines = [[",".join(line)] for line in lines]  # one column, with decimal commas
+        elif width > 2 or _MEAN.search(lines[top - 1][0]):
+            lines[top - 1] = ["", *lines[top - 1]]  # R writes no corner
+    if lines[:1] == [["", "0"]]:  # how pandas heads a series
+        lines[0] = ["", "mean"]
+    return grid(lines, ""), separator
+
+
+def _lists(lines: list[list[str]], names: Labels) -> Iterator[tuple[str, list[str]]]:
+    """The heading and the values of each column, or of each row, that could hold the means."""
+    folded, size = {name.casefold() for name in names}, len(names)
+    key = next((line for line in lines if folded <= {x.casefold() for x in line}), None)
+    if key:
+        places = locate(names, key, "the names of the means")
+    else:
+        across = list(zip(*lines, strict=True))
+        places = [i for i, cells in enumerate(across) if _holds_values(cells)]
+        if len(places) != size or any(_names_others(line, places, names) for line in lines):
+            return
+    for k, line in enumerate(lines):
+        heading, values = line[min(places) - 1] if min(places) else None, [line[i] for i in places]
+        headed = heading is not None and (
+            labels.UNNAMED.fullmatch(heading) or labels.named_as_index(heading)
+        )
+        index = k == 0 and lines[1:] and (headed or tuple(values) == counting(size))
+        if (
+            line is not key
+            and not index
+            and (any(map(is_number, values)) or _MEAN.search(heading or ""))
+        ):
+            yield heading or "", values
+
+
+def _holds_values(cells: tuple[str, ...]) -> bool:
+    filled = list(filter(None, cells))
+    return any(map(is_number, filled)) or (bool(filled) and not is_text(filled[-1]))
+
+
+def _names_others(line: list[str], places: list[int], names: Labels) -> bool:
+    """Whether the line labels the values, though not with all the members' names."""
+    if names in (default_names(len(names)), counting(len(names))):
+        return any(line[i] in names for i in places) and not names[0].isdigit()
+    return any(is_text(line[i]) or (line[i] in names and len(line[i]) > 1) for i in places)

@@ -13,21 +13,11 @@ from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix
 from exactweights.exact.numbers import Floats, to_rational
 from exactweights.qp.bounds import Bounds, Limits
-from exactweights.tables.arrays import (
-    Labels,
-    Table,
-    as_column,
-    counting,
-    is_blank,
-    is_collection,
-    locate,
-)
+from exactweights.tables.arrays import as_column, is_collection
+from exactweights.tables.cells import is_blank
+from exactweights.tables.table import Labels, Table, counting, default_names, locate
 
 MAX_MEMBERS = 5_000
-
-
-def default_names(count: int) -> Labels:
-    return tuple(f"m{i + 1}" for i in range(count))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from exactweights.ensemble import checks
 from exactweights.ensemble.members import Members
-from exactweights.ensemble.noise import Noise, rounding
+from exactweights.ensemble.noise import Noise, rounding_of_matrix, rounding_of_rows
 from exactweights.ensemble.sums import Sums
 from exactweights.errors import InputError
 from exactweights.exact.definite import Proof
@@ -18,7 +18,8 @@ from exactweights.exact.matrix import ZERO, Matrix, Vector, dot
 from exactweights.exact.numbers import Floats
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum, sum_to_one
-from exactweights.tables.arrays import Table, as_square
+from exactweights.tables.arrays import as_square
+from exactweights.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +79,13 @@ def from_correlation(
         if value < 0:
             raise checks.negative_sd(deviations, i, brief(value))
     covariance, amount = correlation * column * column.T, checks.read_ridge(ridge, floats)
+    own = Noise(level, _diagonal(correlation), rounding=rounding_of_matrix(table, floats))
+    scaled = [cut * x * x for cut, x in zip(own.rounding, column.entries(), strict=False)]
+    noise = Noise(max(level, sd_level), _diagonal(covariance), rounding=scaled)
     if amount != 0:
-        amount, proof = checks.semidefinite(covariance, "the covariance", level, amount)
+        amount, proof = checks.semidefinite(covariance, "the covariance", noise, amount)
     if not amount:  # a zero standard deviation would hide a fault of R from a test of C
-        amount, proof = checks.semidefinite(correlation, table.name, level, ZERO)
-    noise = Noise(max(level, sd_level), _diagonal(covariance))
+        amount, proof = checks.semidefinite(correlation, table.name, own, ZERO)
     definite = proof.definite and (amount > 0 or column.ints.all())
     moments = _unbiased(members, covariance, amount, noise, notes + ridge_notes(ridge, amount))
     return _with_bias(
@@ -126,7 +129,7 @@ def from_sums(sums: Sums, ridge: Any) -> Moments:
         matrix = Matrix(centred.ints * rows, centred.denominator * (rows - 1)).reduced()
         bias = Matrix(first * 0)
     amount = checks.read_ridge(ridge, sums.members.floats) or ZERO
-    noise = Noise(sums.level, Matrix(sizes, total), True, rounding(sums, matrix))
+    noise = Noise(sums.level, Matrix(sizes, total), True, rounding_of_rows(sums, matrix))
     notes = [
         *sums.notes,
         *([f"Dropped {dropped}."] if sums.dropped else []),
@@ -149,9 +152,10 @@ def _few_rows(sums: Sums) -> dict[str, Matrix]:
 def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moments:
     members = Members.of(table, names, floats)
     matrix, level, notes = checks.symmetric(table, floats)
-    amount, proof = checks.semidefinite(matrix, table.name, level, checks.read_ridge(ridge, floats))
+    noise = Noise(level, _diagonal(matrix), rounding=rounding_of_matrix(table, floats))
+    amount, proof = checks.semidefinite(matrix, table.name, noise, checks.read_ridge(ridge, floats))
     notes = [*table.notes, *notes, *ridge_notes(ridge, amount)]
-    moments = _unbiased(members, matrix, amount, Noise(level, _diagonal(matrix)), notes)
+    moments = _unbiased(members, matrix, amount, noise, notes)
     return replace(moments, definite=proof.definite, proof=proof)
 
 
@@ -166,7 +170,8 @@ def _with_bias(moments: Moments, data: Any) -> Moments:
     if data is None:
         return replace(moments, bias=Matrix(np.zeros((len(moments.members), 1), dtype=object)))
     bias, level = moments.members.vector(data, "bias")
-    noise = Noise(max(moments.noise.level, level), moments.noise.sizes + bias * bias)
+    sizes = moments.noise.sizes + bias * bias
+    noise = replace(moments.noise, level=max(moments.noise.level, level), sizes=sizes)
     return replace(
         moments, matrix=moments.matrix + bias * bias.T, bias=bias, noise=noise, proof=None
     )

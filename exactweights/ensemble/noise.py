@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.ensemble.sums import FEW_ROWS, Sums
 from exactweights.errors import listing
-from exactweights.exact.blas import one_blas_thread
+from exactweights.exact.blas import quiet_blas
 from exactweights.exact.linear import independent_columns
 from exactweights.exact.matrix import (
     GRID,
@@ -20,10 +20,13 @@ from exactweights.exact.matrix import (
     from_double,
     to_flint,
 )
+from exactweights.exact.numbers import Floats
 from exactweights.progress import announce
 from exactweights.qp.active_set import Program, minimise
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum
+from exactweights.tables import precision
+from exactweights.tables.table import Table
 
 INVOLVED = fmpq(1, 10**5)  # of the largest part in a direction of noise
 
@@ -39,19 +42,29 @@ class Noise:
     level: float
     sizes: Matrix  # a column: the mean square of what was rounded, for each member
     from_data: bool = False
-    rounding: Vector = ()  # of data cut to a few digits: the most that adds to each mean square
+    rounding: Vector = ()  # of input cut to a few digits: what that may add to each mean square
 
 
-def rounding(sums: Sums, matrix: Matrix) -> Vector:
-    """The square of each column's grain, where that looks like a rounding.
+def rounding_of_rows(sums: Sums, matrix: Matrix) -> Vector:
+    """The square of half a unit of each column's last digit, where that looks like a rounding.
 
     It does in data of some length, when it is small beside the errors. Otherwise it is taken as 0.
     """
     if sums.rows <= max(FEW_ROWS, len(matrix)):
         return ()
-    squares = (from_double(half) ** 2 for half in sums.grain)
+    squares = (from_double(half) ** 2 for half in sums.half_units)
     pairs = zip(squares, matrix.diagonal(), strict=True)
     return [square if 1000 * square < risk else ZERO for square, risk in pairs]
+
+
+def rounding_of_matrix(table: Table, floats: Floats) -> Vector:
+    """Errors of up to u in n x n entries change a curvature by nu, but seldom 2 sqrt(n) u.
+
+    A double that is read in binary stands for itself.
+    """
+    size = len(table.cells)
+    halves = precision.of_matrix(table.cells) if floats == "decimal" else []
+    return [from_double(half * min(size, 2 * size**0.5)) for half in halves]
 
 
 def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
@@ -102,7 +115,8 @@ def _movable(optimum: Optimum, noise: Noise, cuts: Vector) -> list[int]:
     sizes = noise.sizes.entries()
     spread = sum((_coarse(x) ** 2 * s for x, s in zip(optimum.point, sizes, strict=True)), ZERO)
     limit = spread * from_double(noise.level) ** 2 * len(sizes)
-    leak = _coarse(optimum.value) * max(cuts)
+    length = sum((abs(_coarse(x)) for x in optimum.point), ZERO)
+    leak = _coarse(optimum.value) * max(cuts) if noise.from_data else (length * max(cuts)) ** 2
     return [
         i
         for i, multiplier in enumerate(optimum.bound_multipliers)
@@ -125,7 +139,7 @@ def _clearly_curved(matrix: Matrix, floor: list[fmpq]) -> bool:
     share = max(float(f / d) for f, d in zip(floor, diagonal, strict=True))
     _, grid = matrix.in_floats
     try:
-        with one_blas_thread():
+        with quiet_blas():
             np.linalg.cholesky(
                 grid - np.identity(len(grid)) * (share * 2.0 ** (GRID + 1) + 4 * len(grid))
             )

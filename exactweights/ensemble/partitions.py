@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from exactweights.errors import InputError
-from exactweights.tables import frames
+from exactweights.tables.arrays import is_dask
 
 T = TypeVar("T")
 FAN_IN = 16
@@ -46,7 +46,7 @@ def _blocks(given: Any, data: Any, name: str) -> list[Any]:
         given = dask.array.asarray(given)
         if given.shape[0] == data.shape[0]:  # neither is NaN, which stands for unknown
             given = given.rechunk({0: data.chunks[0]})
-    if not frames.is_dask(given) or given.npartitions != data.npartitions:
+    if not is_dask(given) or given.npartitions != data.npartitions:
         raise InputError(
             f"{name} must have the same rows and partitions as the Dask collection; or give the "
             "name of one of its columns"

@@ -1,50 +1,127 @@
-"""Apply fitted weights to new rows of predictions."""
+"""Apply fitted weights to new rows of predictions: one result for each row."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 from flint import fmpq
 
-from exactweights.ensemble.members import default_names
-from exactweights.ensemble.observations import NUMERIC
-from exactweights.errors import InputError
+from exactweights.errors import InputError, listing
 from exactweights.exact.columns import side_by_side
-from exactweights.exact.matrix import Vector
-from exactweights.exact.numbers import Floats
+from exactweights.exact.display import decimal, rounded
+from exactweights.exact.matrix import ZERO, Vector
+from exactweights.exact.numbers import to_rational
 from exactweights.progress import bar
-from exactweights.tables.arrays import locate
-from exactweights.tables.batches import Data, Request
+from exactweights.storage import files, structured
+from exactweights.tables import labels, screening
+from exactweights.tables.dataset import Batch, Dataset, Request, rough
+from exactweights.tables.delimited import csv_text
+from exactweights.tables.table import default_names
 
-Rows = Iterator[tuple[Sequence[str] | None, list[fmpq]]]
 STEP = 1024  # rows at a time, since each result is as long as the weights
 
 
-def combined(
-    data: Data, names: Sequence[str], weights: Vector, floats: Floats, by_position: bool
-) -> Rows:
-    """The labels of some rows, and their weighted sums. Only members with a weight are read.
+def read_weights(path: Path) -> tuple[Sequence[str], Vector]:
+    """The names and weights in what `solve --format json` or `--certificate` wrote."""
+    with files.about(path):
+        data = structured.read(path, "JSON")
+        listed = data.get("weights")
+        if not isinstance(listed, list):
+            raise InputError("there are no weights in it; save them with solve --format json")
+        weights = [to_rational(x, f"weights[{i}]") for i, x in enumerate(listed)]
+        names = data.get("names") or default_names(len(weights))
+        if not isinstance(names, list | tuple) or len(names) != len(weights):
+            raise InputError("its names do not match its weights; save it again")
+        if sum(weights, ZERO) != 1:
+            raise InputError(
+                f"its weights sum to {decimal(sum(weights, ZERO))}; they must sum to 1"
+            )
+    return list(map(str, names)), weights
 
-    Columns are matched by name, or by position if neither they nor the members have any.
+
+def columns_for(
+    dataset: Dataset, names: Sequence[str], weights: Vector, by_position: bool
+) -> list[int]:
+    """Those of the members that have a weight.
+
+    They are matched by name, or by position if neither they nor the members have any.
     `by_position` allows that also where only one side has names.
     """
-    labels, count = data.head.columns, data.head.cells.shape[1]
+    header, count = dataset.head.columns, len(dataset.numeric)
     used = [i for i, weight in enumerate(weights) if weight]
     unnamed = tuple(names) == default_names(len(names))
-    if labels and not (unnamed and set(names).isdisjoint(labels) and by_position):
-        places = locate([names[i] for i in used], labels, NUMERIC)
-    elif count == len(names) and (unnamed or by_position):
-        places = used
-    else:
+    if header and not (unnamed and set(names).isdisjoint(header) and by_position):
+        return dataset.locate([names[i] for i in used])
+    if count != len(names) or not (unnamed or by_position):
         raise InputError(
             f"the table has no header, and its {count} columns cannot be matched with the "
             f"{len(names)} members; name them"
         )
-    return _rows(data, Request(places, floats, labels=True), [weights[i] for i in used])
+    return [dataset.numeric[i] for i in used]
 
 
-def _rows(data: Data, request: Request, weights: Vector) -> Rows:
+def combined(batch: Batch, weights: Vector) -> Iterator[fmpq]:
+    """The weighted sum of each complete row, whose columns are those of `columns_for`."""
+    for start in range(0, len(batch), STEP):
+        block = side_by_side([column[start : start + STEP] for column in batch.columns])
+        yield from block @ list(filter(None, weights))
+
+
+def as_csv(
+    dataset: Dataset,
+    names: Sequence[str],
+    weights: Vector,
+    digits: int | None,
+    allow_missing: bool,
+    missing: Sequence[str] | None,
+    notes: list[str],
+) -> Iterator[str]:
+    """Pieces of a table with the columns that identify each row, and then the prediction.
+
+    That is rounded to `digits` digits, or else a fraction. `notes` receives what was skipped.
+    """
+    numbers, titles = columns_for(dataset, names, weights, False), dataset.head.columns
+    members = {name.casefold() for name in names}
+    others = [
+        j
+        for j, name in enumerate(dataset.names)
+        if j not in numbers and name.casefold() not in members
+    ]
+    kept = [j for j in others if _may_identify(dataset, j)]
+    request = Request(numbers, "decimal", allow_missing, missing or (), True, kept)
+    request = replace(request, remedy="leave its prediction empty with --allow-missing")
+    heading = [titles[j] if titles else "" for j in kept]
+    lines: list[Sequence[str]] = [
+        [*heading, "ensemble" * ("prediction" in heading) or "prediction"]
+    ]
+    notes += [note for note in dataset.head.notes if not note.startswith("Columns")]
+    if left := [dataset.head.title(j) for j in others if j not in kept]:
+        notes.append(f"Columns left out, as neither members nor labels: {listing(left)}.")
+    profile, empty = screening.Profile(dataset, numbers), 0
     with bar() as show:
-        for batch in data.read(request):
+        for batch in dataset.read(request):
             show(batch.done, "combining the rows")
-            for rows in (slice(start, start + STEP) for start in range(0, len(batch), STEP)):
-                block = side_by_side([column[rows] for column in batch.columns])
-                yield batch.labels and batch.labels[rows], block @ weights
+            profile.add(batch)
+            if missing is None or missing:
+                screening.refuse_codes(profile)
+            notes += [note for note in batch.notes if note not in notes]
+            empty += len(batch.complete) - len(batch)
+            values = (rounded(x, digits)[0] if digits else str(x) for x in combined(batch, weights))
+            results = (next(values) if complete else "" for complete in batch.complete)
+            rows = zip(*batch.texts, results, strict=True)
+            while lines := lines + list(islice(rows, STEP)):
+                yield csv_text(lines)
+                lines = []
+    notes += [f"Rows with a missing value, and so an empty prediction: {empty:,}."] * bool(empty)
+
+
+def _may_identify(dataset: Dataset, j: int) -> bool:
+    """Any column might, except measurements: decimals in no order, after the first column."""
+    if not j or j not in dataset.numeric or labels.named_as_index(dataset.names[j]):
+        return True
+    values = [rough(cell) for cell in dataset.head.cells[:, j]]
+    whole = not any(x % 1 > 0 for x in values)
+    return len(values) > 1 and (
+        whole or (len(values) >= screening.ENOUGH and values == sorted(values))
+    )

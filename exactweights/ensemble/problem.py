@@ -12,7 +12,7 @@ from exactweights.ensemble.frontier import Frontier
 from exactweights.ensemble.heldout import HeldOut, cross_validated, held_out
 from exactweights.ensemble.members import Members
 from exactweights.ensemble.moments import Moments
-from exactweights.ensemble.observations import stream_of
+from exactweights.ensemble.observations import observations_in
 from exactweights.ensemble.rules import Comparison, compare
 from exactweights.ensemble.solution import Solution, solve
 from exactweights.ensemble.sums import Sums, in_folds
@@ -45,6 +45,8 @@ class Problem:
     - `columns`: the members, where not every column of numbers is one.
     - `row_weights`: one for each row, or the name of a column.
     - `drop_missing`: leave out each row that lacks a value.
+    - `missing`: codes for a missing value, such as [-99.99].
+    - `all_rows`: keep a row of a frame that looks like a summary of the others.
 
     Bad input raises `InputError` at once. A singular matrix is not bad input:
 
@@ -290,9 +292,9 @@ def cross_validate(
     **rows: Any,
 ) -> HeldOut:
     """Cut the rows into consecutive folds, and test on each the rules fitted to the others."""
-    stream = stream_of("predictions", P, actual, names, floats, **rows)
-    bounds = stream.members.bounds(nonnegative, lower, upper)
-    return cross_validated(in_folds(stream, folds), ridge, bounds)
+    observed = observations_in("predictions", P, actual, names, floats, **rows)
+    bounds = observed.members.bounds(nonnegative, lower, upper)
+    return cross_validated(in_folds(observed, folds), ridge, bounds)
 
 
 def _reader(*data: Any) -> tuple[ModuleType, list[Any]]:

@@ -11,7 +11,7 @@ from exactweights.ensemble.contributions import Contributions
 from exactweights.ensemble.floating import approximate
 from exactweights.ensemble.moments import Moments
 from exactweights.ensemble.noise import fragility_notes, undetermined
-from exactweights.ensemble.prediction import combined
+from exactweights.ensemble.prediction import columns_for, combined
 from exactweights.ensemble.rules import Comparison, compare
 from exactweights.ensemble.targets import mean_multiplier
 from exactweights.errors import InputError
@@ -21,6 +21,7 @@ from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum
 from exactweights.summary import Summarised, Summary
 from exactweights.tables import frames
+from exactweights.tables.dataset import Request
 
 if TYPE_CHECKING:
     import sympy
@@ -155,12 +156,15 @@ class Solution(Summarised):
 
     def predict(self, P: Any) -> "sympy.ImmutableMatrix":
         """The ensemble's prediction for each row of P. A frame's columns are matched by name."""
-        data = frames.data_in("P", frames.columns_of(P, "P"), frames.index_of(P))
-        members = self.moments.members
+        series, members, point = frames.columns_of(P, "P"), self.moments.members, self.optimum.point
+        dataset = frames.dataset_of(
+            lambda: iter([series]), len(series[0].values), frames.index_of(P)
+        )
         known = members.labels or self.names
-        names = known if set(known) <= set(data.head.columns or ()) else self.names
-        rows = combined(data, names, self.optimum.point, members.floats, by_position=True)
-        return sympy_column([x for _, values in rows for x in values])
+        names = known if set(known) <= set(dataset.head.columns or ()) else self.names
+        numbers = columns_for(dataset, names, point, by_position=True)
+        request = Request(numbers, members.floats, all_rows=True, remedy="drop that row")
+        return sympy_column([x for batch in dataset.read(request) for x in combined(batch, point)])
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the certificate, with rationals as strings."""

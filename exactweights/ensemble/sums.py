@@ -9,14 +9,14 @@ import numpy as np
 
 from exactweights.ensemble import partitions
 from exactweights.ensemble.members import Members
-from exactweights.ensemble.observations import Kind, Stream, stream_of
+from exactweights.ensemble.observations import Kind, Observations, observations_in
 from exactweights.errors import InputError, listing, quote
 from exactweights.exact.columns import Column, side_by_side
 from exactweights.exact.gram import gram
 from exactweights.exact.matrix import Matrix
 from exactweights.exact.numbers import Floats
-from exactweights.tables.frames import is_dask
-from exactweights.tables.precision import grain
+from exactweights.tables import precision
+from exactweights.tables.arrays import is_dask
 
 MOST_FOLDS = 1000
 FEW_ROWS = 8  # so few are kept, for a worked solution to show
@@ -41,7 +41,7 @@ class Sums:
     rows: int  # of a weight above zero
     dropped: int = 0
     level: float = 0.0  # of rounding noise
-    grain: tuple[float, ...] = ()  # of each member, as `tables.precision` estimates it
+    half_units: tuple[float, ...] = ()  # of each member, half a unit of its last digit
     notes: tuple[str, ...] = ()
     few: Matrix | None = None
 
@@ -67,7 +67,7 @@ class Sums:
     def empty(kind: Kind, members: Members) -> "Sums":
         size = len(members) + 1 + (kind == "predictions")
         zeros = Matrix(np.zeros((size, size), dtype=object))
-        return Sums(kind, members, zeros, 0, grain=(0.0,) * len(members))
+        return Sums(kind, members, zeros, 0, half_units=(0.0,) * len(members))
 
     @staticmethod
     def of(
@@ -80,7 +80,7 @@ class Sums:
             gram([Column.ones(count), *columns], weights).reduced(),
             count if weights is None else int(np.count_nonzero(weights.signs())),
             level=max(column.level for column in columns),
-            grain=(0.0,) * len(members),
+            half_units=(0.0,) * len(members),
             few=side_by_side(columns) if count <= FEW_ROWS and weights is None else None,
         )
 
@@ -103,7 +103,7 @@ class Sums:
             self.rows + other.rows,
             self.dropped + other.dropped,
             max(self.level, other.level),
-            tuple(map(max, self.grain, other.grain)),
+            tuple(map(max, self.half_units, other.half_units)),
             tuple(dict.fromkeys(self.notes + other.notes)),
             None if self.rows and other.rows else self.few if self.rows else other.few,
         )
@@ -139,41 +139,47 @@ def _of(kind: Kind, data: Any, actual: Any, names: Any, floats: Floats, options:
 
 
 def _of_whole(kind: Kind, data: Any, **options: Any) -> Sums:
-    return in_parts(stream_of(kind, data, **options), [])[0]
+    return in_parts(observations_in(kind, data, **options), [])[0]
 
 
-def in_parts(stream: Stream, cuts: Sequence[int]) -> list[Sums]:
+def in_parts(observed: Observations, cuts: Sequence[int]) -> list[Sums]:
     """The sums of consecutive parts. Each cut is the count of the rows before it."""
-    sample = (stream.data.head.cells[:, j] for j in stream.request.columns[: len(stream.members)])
+    sample = (
+        observed.dataset.head.cells[:, j] for j in observed.request.numbers[: len(observed.members)]
+    )
     empty = replace(
-        Sums.empty(stream.kind, stream.members), notes=stream.notes, grain=tuple(map(grain, sample))
+        Sums.empty(observed.roles.kind, observed.members),
+        notes=observed.notes,
+        half_units=tuple(map(precision.of_column, sample)),
     )
     totals, edges, before = [empty] * (len(cuts) + 1), [0, *cuts, 2**62], 0
-    for batch in stream.batches("summed"):
-        totals[0] += replace(empty, dropped=batch.dropped, notes=tuple(batch.notes))
+    for batch in observed.batches("summed"):
+        totals[0] += replace(
+            empty, dropped=len(batch.complete) - len(batch), notes=tuple(batch.notes)
+        )
         for k in range(len(totals)):
             start, stop = max(edges[k] - before, 0), min(edges[k + 1] - before, len(batch))
             if start < stop:
                 columns = [column[start:stop] for column in batch.columns]
-                totals[k] += _of_rows(stream, columns, before + start)
+                totals[k] += _of_rows(observed, columns, before + start)
         before += len(batch)
     return totals
 
 
-def _of_rows(stream: Stream, columns: list[Column], before: int) -> Sums:
-    weights = columns.pop() if stream.weighted else None
+def _of_rows(observed: Observations, columns: list[Column], before: int) -> Sums:
+    weights = columns.pop() if observed.roles.row_weights is not None else None
     if weights is not None and (signs := weights.signs()).min() < 0:
         row = before + int(signs.argmin()) + 1
         raise InputError(f"the weight of observation {row:,} is negative; weights are 0 or more")
-    return Sums.of(stream.kind, stream.members, columns, weights)
+    return Sums.of(observed.roles.kind, observed.members, columns, weights)
 
 
-def in_folds(stream: Stream, count: int) -> list[Sums]:
+def in_folds(observed: Observations, count: int) -> list[Sums]:
     """Runs of rows whose lengths differ by at most one, the longer ones first."""
     if not isinstance(count, int | np.integer) or not 2 <= count <= MOST_FOLDS:
         raise InputError(f"folds is {quote(count)}; give a whole number from 2 to {MOST_FOLDS}")
-    rows = sum(map(len, stream.batches("counted")))
+    rows = sum(map(len, observed.batches("counted")))
     if rows < count:
         raise InputError(f"{count} folds need as many rows, and there are {rows}; ask for fewer")
     size, longer = divmod(rows, int(count))
-    return in_parts(stream, [k * size + min(k, longer) for k in range(1, count)])
+    return in_parts(observed, [k * size + min(k, longer) for k in range(1, count)])

@@ -15,7 +15,8 @@ from exactweights.errors import InputError, listing, quote
 from exactweights.exact.display import sympy_number
 from exactweights.exact.formulas import Ring, read_formula
 from exactweights.exact.numbers import Floats
-from exactweights.tables.arrays import Table, as_column, as_square, as_table
+from exactweights.tables.arrays import as_column, as_square, as_table
+from exactweights.tables.table import Table
 
 MAX_MEMBERS = 10  # semidefiniteness takes a condition for each subset of the members
 

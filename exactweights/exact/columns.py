@@ -82,6 +82,13 @@ class Column:
         shifts = np.array(cut.shifts, dtype=object)[:, None]
         return np.asarray((cut.parts.astype(np.int64).astype(object) << shifts).sum(axis=0))
 
+    def rough(self) -> Reals:
+        """The values as doubles."""
+        cut = self.numerators
+        if isinstance(cut, Slices) and max(*cut.shifts, self.denominator.bit_length()) < 900:
+            return np.asarray(np.ldexp(1.0, cut.shifts) @ cut.parts / float(self.denominator))
+        return Matrix(self.ints(), self.denominator).doubles()
+
     def signs(self) -> Wholes:
         """However a number was cut, it has a negative slice just if it is negative."""
         parts = self.slices().parts
@@ -97,7 +104,7 @@ def read_column(cells: NDArray[Any], floats: Floats, place: Callable[[int], str]
     """Whole arrays at once where their type allows, and otherwise cell by cell."""
     kind, found = cells.dtype, None
     if len(cells) >= AT_ONCE_FROM:
-        if kind.kind in "iu" and kind != np.uint64:
+        if kind.kind in "iu" and np.can_cast(kind, np.int64):
             found = Column(Slices.of([(cells.astype(np.int64), 0)], 0))
         elif kind in (np.float64, np.float32) and np.isfinite(cells).all():
             found = _binary(cells) if floats == "binary" else _decimal(cells)

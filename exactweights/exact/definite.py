@@ -15,7 +15,7 @@ import numpy as np
 from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
-from exactweights.exact.blas import one_blas_thread
+from exactweights.exact.blas import quiet_blas
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import (
     GRID,
@@ -63,7 +63,7 @@ def decide(matrix: Matrix) -> Proof | Witness:
     """
     ints = matrix.ints
     if len(ints) >= FLOATS_FROM:
-        with one_blas_thread():
+        with quiet_blas():
             return _by_floats(matrix) or _by_elimination(ints)
     outcome = _by_elimination(ints)
     if isinstance(outcome, Witness):  # an eigenvector usually rounds to a simpler one

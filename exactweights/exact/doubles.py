@@ -12,6 +12,7 @@ from exactweights.exact.numbers import Floats, looks_rounded, noise
 
 Reals = NDArray[np.float64]
 Wholes = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 REACH = 250  # powers of ten up to which no product below overflows or underflows
 CLOSE = 1e-6  # a call this close is left to `repr`; the arithmetic is good to 1e-13

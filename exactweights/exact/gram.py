@@ -56,6 +56,7 @@ def _weighted(left: Reals, right: Reals, weights: Slices | None) -> Integers:
     return total
 
 
+@np.errstate(all="ignore")  # no sum can overflow, but some builds of BLAS say so
 def _products(left: Reals, right: Reals) -> Wholes:
     blocks = (slice(start, start + ROWS) for start in range(0, left.shape[1], ROWS))
     return reduce(np.add, ((left[:, rows] @ right[:, rows].T).astype(np.int64) for rows in blocks))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
-from exactweights.exact.blas import one_blas_thread
+from exactweights.exact.blas import quiet_blas
 from exactweights.exact.matrix import (
     ZERO,
     Integers,
@@ -83,7 +83,7 @@ def _solve_regular(ints: Integers, matrix: fmpz_mat, right: Vector) -> list[fmpq
         return [ZERO] * size
     top, bottom = over_one_denominator(right)
     if size >= REFINE_FROM:
-        with one_blas_thread():
+        with quiet_blas():
             for numerators, denominator in candidates(ints, from_flint(top)[:, 0]):
                 if matrix * fmpz_mat(size, 1, numerators) == top * denominator:
                     below = denominator * bottom

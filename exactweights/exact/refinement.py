@@ -16,6 +16,7 @@ import numpy as np
 from flint import fmpz
 from numpy.typing import NDArray
 
+from exactweights.exact.doubles import Reals
 from exactweights.exact.matrix import Integers, halved_exponents
 
 MAX_ENTRY_BITS = 600
@@ -97,6 +98,10 @@ class _Divisor:
         log_determinant = np.linalg.slogdet(approximate)[1] / np.log(2)
         return _Divisor(limbs, inverse, top, width, stride, log_determinant)
 
+    def _times(self, vector: Reals) -> Reals:
+        with np.errstate(all="ignore"):  # each thread has a state of its own
+            return np.asarray(self.limbs.dot(vector))
+
     def divide(
         self, dividend: Integers, bits: int, each: Callable[..., Iterator[Any]]
     ) -> tuple[list[fmpz], list[int], int] | None:
@@ -118,7 +123,7 @@ class _Divisor:
             halves[-1] = np.rint(guess * 2.0 ** (width - step))
             if stride == 2:
                 halves[0] = guess - halves[1] * 2.0**width
-            for offset, product in enumerate(each(self.limbs.dot, halves)):
+            for offset, product in enumerate(each(self._times, halves)):
                 remainder[offset : offset + count] -= product.astype(np.int64).reshape(count, size)
             _carry(remainder, width, count)
         joined = _join(quotient[::-1].astype(np.int64), step)

@@ -7,8 +7,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exactweights.exact.blas import one_blas_thread
-from exactweights.exact.doubles import Reals
+from exactweights.exact.blas import quiet_blas
+from exactweights.exact.doubles import Mask, Reals
 from exactweights.exact.matrix import (
     GRID,
     Integers,
@@ -17,8 +17,6 @@ from exactweights.exact.matrix import (
     from_double,
 )
 from exactweights.qp.bounds import Bounds, Limits
-
-Mask = NDArray[np.bool_]
 
 RIDGE = 1e-13  # makes every face regular; the Hessian is scaled to a diagonal near one
 SLACK = 1e-12
@@ -31,13 +29,15 @@ def guess(
     """A point within the bounds, and its free variables. None if floats cannot hold the problem."""
     exponents, grid = hessian.in_floats
     try:
-        with np.errstate(all="raise", under="ignore"), one_blas_thread():
+        with quiet_blas():
             scale = np.ldexp(1.0, exponents - exponents.min())
             lower, upper = _reals(bounds.lower, -np.inf), _reals(bounds.upper, np.inf)
             x, rows = _reals(tuple(start), 0) * scale, _orthonormal(equalities, scale)
             x, free = _Model(grid, rows, rows @ x, lower * scale, upper * scale).minimise(x)
             values = x / scale
     except (ArithmeticError, np.linalg.LinAlgError):
+        return None
+    if not np.isfinite(values).all():
         return None
     point: list[Any] = np.where(
         values <= lower, _cells(bounds.lower), _cells(bounds.upper)

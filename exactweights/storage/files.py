@@ -4,10 +4,12 @@ import io
 import logging
 import os
 import re
+import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, TextIO
@@ -16,6 +18,7 @@ from exactweights.errors import InputError
 
 MAX_BYTES = 2**30
 SAMPLE = 2**18
+NOTHING = b" \t\r\n\xef\xbb\xbf\xff\xfe"  # white space, and byte-order marks
 STDIN = Path("-")
 
 
@@ -65,7 +68,7 @@ def _decoded(content: bytes) -> tuple[str, str]:
     """The text and its encoding."""
     from bs4.dammit import UnicodeDammit  # slow to import, and `verify` reads only bytes
 
-    if len(content) <= 3 and not content.strip(b" \r\n\xef\xbb\xbf\xff\xfe"):  # at most a mark
+    if len(content) <= 3 and not content.strip(NOTHING):
         return "", "utf-8"
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # the error below says it better
     found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
@@ -78,17 +81,28 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", _decoded(read_bytes(path))[0])
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """For a file that may be too long to hold. Its start settles the encoding."""
+def encoding_of(path: Path) -> str:
+    """For a file that may be too long to hold. Its first bytes beyond ASCII settle it."""
     start = read_bytes(path, SAMPLE)
-    if len(start) == SAMPLE and b"\0" not in start:  # UTF-8 must not be cut within a character
-        start = start.rstrip(bytes(range(128, 256)))
+    if start.isascii() and b"\0" not in start:
+        with _opened(path) as file:
+            blocks = iter(lambda: file.read(SAMPLE), b"")
+            start = next((x + file.read(4) for x in blocks if not x.isascii()), start)
+    if len(start) >= SAMPLE and b"\0" not in start:  # UTF-8 must not be cut within a character
+        start = re.sub(rb"[\xc0-\xff][\x80-\xbf]*\Z", b"", start)
+    return _decoded(start)[1]
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     with _opened(path) as raw:
-        file = io.TextIOWrapper(raw, _decoded(start)[1], errors="replace")
-        if file.read(1) != "\N{BYTE ORDER MARK}":
-            file.seek(0)
-        yield file
+        file = io.TextIOWrapper(raw, encoding)
+        try:
+            if file.read(1) != "\N{BYTE ORDER MARK}":
+                file.seek(0)
+            yield file
+        except UnicodeDecodeError:
+            raise InputError(f"only part of it is {encoding}; save all of it as UTF-8") from None
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path]) -> None:
@@ -99,12 +113,20 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[Path]) -> Non
             raise InputError(f"{path} is given for two outputs; give each a path of its own")
         taken.add(os.path.realpath(path))
         if os.path.exists(path):
-            if any(os.path.exists(source) and path.samefile(source) for source in inputs):
+            if any(_is_same(path, source) for source in inputs):
                 raise InputError(f"{path} is an input file; choose another path to write to")
             if not path.is_file():
                 raise InputError(f"{path} is not a regular file; give the path of a file to write")
         elif not os.path.isdir(path.parent):
             raise InputError(f"there is no folder {path.parent} to write {path.name} in; create it")
+
+
+def _is_same(path: Path, source: Path) -> bool:
+    """Standard input may be a file too."""
+    try:
+        return os.path.samestat(path.stat(), os.stat(0 if source == STDIN else source))
+    except OSError:
+        return False
 
 
 def check_new(path: Path | None) -> None:
@@ -121,19 +143,27 @@ def check_ours(path: Path | None, first_key: str) -> None:
             raise InputError(f"{path} exists and is not what this writes; choose another path")
 
 
+def encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
 def write(path: Path, content: str | bytes | Iterable[str], make_folders: bool = False) -> None:
     """Replace the file in one step, so that it is never left half written."""
     try:
         target = path.resolve()
         if make_folders:
             target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
+        # A draft beside the target gets the rights that a new file has in that folder.
+        draft = target.with_name(f".{secrets.token_hex(8)}.draft")
+        try:
+            private = partial(os.open, mode=0o600 if target.exists() else 0o666)
+            with open(draft, "xb", opener=private) as file:
                 for piece in [content] if isinstance(content, str | bytes) else content:
-                    file.write(
-                        piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece
-                    )
+                    file.write(encoded(piece))
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None

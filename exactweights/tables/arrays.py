@@ -1,77 +1,18 @@
-"""Lists, arrays, SymPy matrices and data frames in, as labelled tables and exact matrices."""
+"""Lists, arrays, SymPy matrices and data frames, as tables, columns and square matrices."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactweights.errors import InputError, listing, quote
-from exactweights.exact.matrix import Matrix
-from exactweights.exact.numbers import Floats, is_formula
-from exactweights.exact.reading import read_cells
-
-Labels = tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """A rectangle of numbers that are not yet read, with what is needed to point at one."""
-
-    name: str
-    cells: NDArray[Any]
-    columns: Labels | None = None
-    rows: Labels | None = None
-    lines: tuple[int, ...] | None = None  # in a file: the line of each row,
-    positions: tuple[int, ...] | None = None  # and the position of each column
-    is_vector: bool = False
-    given: NDArray[np.bool_] | None = None  # in a triangle: the cells that are not mirror images
-    notes: tuple[str, ...] = ()  # on what was skipped in reading it
-
-    def place(self, i: int, j: int) -> str:
-        if self.given is not None and not self.given[i, j]:
-            i, j = j, i
-        if self.lines and self.positions:
-            column = quote(self.columns[j]) if self.columns else self.positions[j]
-            return f"the cell at line {self.lines[i]}, column {column}"
-        row = quote(self.rows[i]) if self.rows else i
-        if self.is_vector:
-            return f"{self.name}[{row}]"
-        return f"{self.name}[{row}, {quote(self.columns[j]) if self.columns else j}]"
-
-    def title(self, j: int) -> str:
-        if self.columns and self.columns[j]:
-            return quote(self.columns[j])
-        return f"column {self.positions[j] if self.positions else j + 1}"
-
-    def take(
-        self, rows: Sequence[int] | None = None, columns: Sequence[int] | None = None
-    ) -> "Table":
-        down = range(self.cells.shape[0]) if rows is None else rows
-        across = range(self.cells.shape[1]) if columns is None else columns
-        return replace(
-            self,
-            cells=self.cells.take(down, axis=0).take(across, axis=1),
-            given=None if self.given is None else self.given[np.ix_(down, across)],
-            rows=_pick(self.rows, down),
-            lines=_pick(self.lines, down),
-            columns=_pick(self.columns, across),
-            positions=_pick(self.positions, across),
-        )
-
-    def read(self, floats: Floats) -> tuple[Matrix, float]:
-        """The exact matrix, and the largest noise of its entries."""
-        return read_cells(self.cells, floats, lambda k: self.place(*divmod(k, self.cells.shape[1])))
-
-
-def _pick(items: tuple[Any, ...] | None, indices: Sequence[int]) -> tuple[Any, ...] | None:
-    return None if items is None else tuple(items[i] for i in indices)
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+from exactweights.errors import InputError, quote
+from exactweights.exact.numbers import is_formula
+from exactweights.tables.cells import is_blank, is_null
+from exactweights.tables.table import Labels, Table, counting, default_names, grid, locate
 
 
 def is_collection(value: Any) -> bool:
@@ -82,17 +23,55 @@ def is_collection(value: Any) -> bool:
     )
 
 
+def is_dask(data: Any) -> bool:
+    return hasattr(type(data), "__dask_graph__")
+
+
+def named_columns(data: Any) -> list[tuple[str, Any]]:
+    """Those of a frame, an Arrow table or an array with fields. Anything else has none."""
+    if isinstance(data, np.ndarray):
+        return [(name, data[name]) for name in data.dtype.names or () if data.ndim == 1]
+    if hasattr(type(data), "column_names"):
+        return list(zip(data.column_names, data.columns, strict=True))
+    if not (hasattr(type(data), "columns") and hasattr(data, "__iter__")):
+        return []
+    pairs = data.items() if hasattr(data, "iloc") else zip(data.columns, data, strict=True)
+    return [(str(name), column) for name, column in pairs]
+
+
+def cells_of(column: Any, start: int = 0, stop: int | None = None) -> NDArray[Any]:
+    """Part of a column: an array of numbers if that changes none of them, or else of objects."""
+    part = getattr(column, "iloc", column)[start:stop]
+    if isinstance(part, np.ndarray):
+        if part.ndim > 1 or np.ma.is_masked(part):
+            return grid([[None if x is np.ma.masked else x for x in part]]).ravel()
+        return np.ascontiguousarray(part, part.dtype.newbyteorder("="))
+    stored = part.dtype if hasattr(part, "dtype") else part.type
+    kind = str(getattr(getattr(stored, "categories", stored), "dtype", stored)).lower()
+    if re.match(r"(sparse\[)?(float32|float\b)", kind):
+        values = part.to_numpy(na_value=np.nan) if hasattr(part, "iloc") else part
+        return np.asarray(values).astype(np.float32)
+    if re.fullmatch(r"u?int(8|16|32|64)|float(16|64)|halffloat|double", kind):
+        cells = np.ascontiguousarray(part)
+        # To mark a gap, these libraries turn integers into doubles, which may round them.
+        if cells.dtype.kind != "f" or "int" not in kind:
+            return cells
+    return grid([part.to_pylist() if hasattr(part, "to_pylist") else part.to_list()]).ravel()
+
+
 def as_table(data: Any, name: str) -> Table:
     """A table of at least one cell. Short rows are filled with blanks."""
     if isinstance(data, Table):
         table = data
     elif type(data) is np.ndarray and data.ndim == 2:
         table = Table(name, data)
-    elif is_frame(data):
-        table = _from_frame(data, name)
+    elif columns := named_columns(data):
+        # Column by column: a whole frame would be cast to one type, and lose digits.
+        cells = grid([_with_blanks(cells_of(column)) for _, column in columns]).T
+        table = Table(name, cells, tuple(label for label, _ in columns), _index(data))
     else:
         rows = _items(data, name, "a matrix: give a list of rows, such as [[1, 0], [0, 4]]")
-        headers = {_labels(getattr(row, "index", None)) for row in rows} - {None}
+        headers = set(map(_index, rows)) - {None}
         if len(headers) > 1:
             raise InputError(f"the rows of {name} have different labels; give a data frame")
         rows = [_items(row, f"{name}[{i}]", "a row: give a list") for i, row in enumerate(rows)]
@@ -102,14 +81,9 @@ def as_table(data: Any, name: str) -> Table:
     return table
 
 
-def grid(rows: Sequence[Sequence[Any]]) -> NDArray[Any]:
-    """The rows as an array, with no cell converted to another kind of number."""
-    width = max(map(len, rows), default=0)
-    cells = (cell for row in rows for cell in (*row, *[None] * (width - len(row))))
-    flat = np.fromiter(cells, dtype=object)
-    if set(map(type, flat)) <= {float, np.float64}:  # these can be read all at once
-        flat = flat.astype(np.float64)
-    return flat.reshape(len(rows), width)
+def _with_blanks(cells: NDArray[Any]) -> list[Any]:
+    whole = cells.dtype.kind == "f" and not np.isnan(cells).any()
+    return list(cells) if whole else [None if is_null(x) else x for x in cells]
 
 
 def _items(data: Any, name: str, wanted: str) -> list[Any]:
@@ -117,34 +91,13 @@ def _items(data: Any, name: str, wanted: str) -> list[Any]:
         raise InputError(f"{name} is {quote(data)}, not {wanted}")
     if hasattr(data, "rows") and hasattr(data, "tolist"):  # SymPy and mpmath matrices
         return list(data.tolist())
-    if hasattr(data, "to_numpy"):  # a series yields its float32 entries as doubles
-        return list(data.to_numpy())
+    if hasattr(data, "to_list"):  # a series
+        return list(cells_of(data))
     return list(np.asarray(data) if isinstance(data, np.matrix) else data)
 
 
-def is_frame(data: Any) -> bool:
-    return hasattr(type(data), "columns") and isinstance(data, Iterable)
-
-
-def _from_frame(frame: Any, name: str) -> Table:
-    # Column by column: a whole frame would be cast to one type, and lose digits.
-    series = [s for _, s in frame.items()] if hasattr(frame, "iloc") else list(frame)
-    columns = [_items(column, name, "a column") for column in series]
-    cells = grid(columns).T
-    missing = cells != cells if cells.dtype == np.float64 else np.zeros(cells.shape, dtype=bool)
-    if missing.any():  # NaN is how a frame leaves a cell empty
-        cells = cells.astype(object)
-        cells[missing] = None
-    return Table(name, cells, _labels(frame.columns), _labels(getattr(frame, "index", None)))
-
-
-def _labels(index: Any) -> Labels | None:
-    return None if index is None or callable(index) else tuple(map(str, index))
-
-
-def counting(size: int) -> Labels:
-    """The labels that pandas gives to what has none."""
-    return tuple(map(str, range(size)))
+def _index(data: Any) -> Labels | None:
+    return tuple(map(str, data.index)) if hasattr(data, "iloc") else None
 
 
 def as_column(data: Any, name: str) -> Table:
@@ -154,12 +107,11 @@ def as_column(data: Any, name: str) -> Table:
     labels: Labels | None
     if isinstance(data, Mapping):
         items, labels = list(data.values()), tuple(map(str, data))
-    elif is_frame(data):
-        table = _from_frame(data, name)
+    elif named_columns(data):
+        table = as_table(data, name)
         items, labels = table.cells.tolist(), table.rows if len(table.cells) > 1 else table.columns
     else:
-        items = _items(data, name, "a list of numbers")
-        labels = _labels(getattr(data, "index", None))
+        items, labels = _items(data, name, "a list of numbers"), _index(data)
     if items and all(map(is_collection, items)):
         cells = as_table(items, name).cells
         if 1 not in cells.shape:
@@ -171,21 +123,28 @@ def as_column(data: Any, name: str) -> Table:
 def as_square(data: Any, name: str) -> Table:
     """A square table with its rows in the order of its columns, and a triangle mirrored."""
     table = as_table(data, name)
-    height, width = table.cells.shape
-    if height != width:
+    size, width = table.cells.shape
+    if size != width:
         lines = f" (lines {table.lines[0]} to {table.lines[-1]})" if table.lines else ""
         raise InputError(
-            f"{table.name} must be square, but it has {height} rows{lines} and {width} columns "
+            f"{table.name} must be square, but it has {size} rows{lines} and {width} columns "
             "of numbers. If the rows are observations, say so with --as residuals, --as samples "
             "or --actual COLUMN (in Python: from_residuals, from_samples or from_predictions)"
         )
-    rows, columns = table.rows or (), table.columns or ()
-    if {label.casefold() for label in rows}.isdisjoint(label.casefold() for label in columns):
-        if rows and columns in ((), counting(width)):
+    rows, columns = table.rows, table.columns
+    if rows and rows != columns:
+        unnamed = counting(size), counting(size, 1), default_names(size)
+        if columns and (set(rows) == set(columns) or not (rows in unnamed or columns in unnamed)):
+            table = table.take(rows=_matched(columns, rows, f"the rows of {table.name}"))
+        elif columns in (None, counting(size)) and rows != counting(size, 1):
             table = replace(table, columns=rows)
-    elif rows != columns and (rows != counting(height) or set(rows) == set(columns)):
-        table = table.take(rows=locate(columns, rows, f"the rows of {table.name}"))
-    return _mirrored(table) if table.cells.dtype.kind in "OU" and height > 1 else table
+    return _mirrored(table) if table.cells.dtype.kind in "OU" and size > 1 else table
+
+
+def _matched(columns: Labels, rows: Labels, where: str) -> list[int]:
+    """R's read.csv puts a point for each odd character of a column's name, but not of a row's."""
+    as_in_r = [re.sub(r"^(?=[\W\d_])", "X", re.sub(r"\W", ".", row)) for row in rows]
+    return locate(columns, as_in_r if set(as_in_r) == set(columns) else rows, where)
 
 
 def _mirrored(table: Table) -> Table:
@@ -206,42 +165,15 @@ def _mirrored(table: Table) -> Table:
     return replace(table, cells=np.where(given, cells, cells.T), given=given)
 
 
-def locate(wanted: Sequence[str], labels: Sequence[str], where: str) -> list[int]:
-    """The position of each wanted label. Letter case matters only where it has to."""
-    exact: dict[str, list[int]] = {}
-    folded: dict[str, list[int]] = {}
-    for i, label in enumerate(labels):
-        exact.setdefault(label, []).append(i)
-        folded.setdefault(label.casefold(), []).append(i)
-    found: dict[int, None] = {}
-    for label in wanted:
-        matches = exact.get(label) or folded.get(label.casefold(), [])
-        if not matches:
-            choices = listing([quote(label) for label in labels])
-            raise InputError(f"{quote(label)} is not among {where}, which are {choices}")
-        if len(matches) > 1 or matches[0] in found:
-            raise InputError(f"{quote(label)} appears twice for {where}; use each name once")
-        found[matches[0]] = None
-    return list(found)
-
-
-def holds_formulas(data: Any) -> bool:
+def holds_formulas(data: Any, depth: int = 3) -> bool:
     """Whether any entry of a matrix, vector or frame is a SymPy formula."""
-    return "sympy" in sys.modules and _holds_formulas(data, depth=3)
-
-
-def _holds_formulas(data: Any, depth: int) -> bool:
-    kinds = np.atleast_1d(getattr(data, "dtypes", getattr(data, "dtype", "object")))
-    if hasattr(type(data), "__dask_graph__") or "object" not in str(set(kinds)).lower() + "".join(
-        map(str, kinds)
-    ):
+    if "sympy" not in sys.modules or is_dask(data) or isinstance(data, Set):
         return False
     if not depth or not is_collection(data):
         return is_formula(data)
-    if isinstance(data, Table):
-        data = data.cells
-    elif is_frame(data):
-        data = [s for _, s in data.items()] if hasattr(data, "iloc") else list(data)
-    items = list(data.values()) if isinstance(data, Mapping) else _items(data, "", "")
-    plain = {int, float, str}
-    return any(_holds_formulas(x, depth - 1) for x in items if type(x) not in plain)
+    data = data.cells if isinstance(data, Table) else data
+    if str(getattr(data, "dtype", "object")).lower() != "object":
+        return False
+    items: Sequence[Any] = [column for _, column in named_columns(data)]
+    items = items or _items(data.values() if isinstance(data, Mapping) else data, "it", "a list")
+    return any(holds_formulas(x, depth - 1) for x in items if type(x) not in (int, float, str))

@@ -5,6 +5,7 @@ Whatever is not plain is left to the careful reader, which also words any error.
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -12,84 +13,93 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from exactweights.exact.columns import Column, Slices
+from exactweights.exact.doubles import Mask
 from exactweights.exact.numbers import FULL_DIGITS, read_number
-from exactweights.tables.batches import MISSING, Batch, Request
-from exactweights.tables.indexes import SUMMARY
-from exactweights.tables.layout import Shape
+from exactweights.tables.cells import MISSING
+from exactweights.tables.dataset import Batch, Request, numeric_codes
+from exactweights.tables.layout import BLANK_ROWS, Layout
 
 DIGITS = 38  # of a decimal128
 _SCIENTIFIC = r"^[-+]?[0-9.]+[eE][-+]?(?P<size>[0-9]{1,3})$"
 
 
 def read(
-    text: str, separator: str, comma: bool, shape: Shape, request: Request, places: Sequence[int]
+    text: str, separator: str, comma: bool, layout: Layout, request: Request, places: Sequence[int]
 ) -> Batch | None:
     """`comma` says if that is the decimal mark. Each column needs at least its `places`."""
     if ("#" in text or "%" in text) and re.search(r'^[ "]*[#%] ', text, re.MULTILINE):
         return None
-    if separator == " " and ("  " in text or "\n " in f"\n{text}"):
+    if separator == " " and ("  " in text or "\n " in f"\n{text}" or " \n" in text):
         return None
     try:
-        cells = _cells(text, separator, shape)
+        cells = _cells(text, separator, layout)
         if cells is None:
             return None
-        chosen, dropped = [cells[shape.numeric[j]] for j in request.columns], 0
-        if request.drop_missing:
-            blank = np.logical_and.reduce([np.asarray(pc.equal(column, "")) for column in cells])
-            gaps = np.logical_or.reduce([_missing(column) for column in chosen])
-            chosen = [column.filter(~gaps) for column in chosen]
-            dropped = int((gaps & ~blank).sum())
-        if not len(chosen[0]):
+        blank = reduce(pc.and_, (pc.equal(c, "") for c in cells)) if _has_blank(cells[0]) else None
+        if blanks := blank is not None and pc.any(blank).as_py():
+            if layout.options.every_row:
+                return None
+            cells = [column.filter(pc.invert(blank)) for column in cells]
+        labels = (cells[j] for j, _ in layout.patterns if j not in request.numbers)
+        if not request.all_rows and not all(
+            _matches(x, rf".*\d.*|{MISSING}").all() for x in labels
+        ):
             return None
-        columns = [_column(x, comma, least) for x, least in zip(chosen, places, strict=True)]
+        chosen, complete = [cells[j] for j in request.numbers], np.ones(len(cells[0]), dtype=bool)
+        if comma:
+            if any(b"." in column.buffers()[2].to_pybytes() for column in chosen):
+                return None  # a point may group thousands
+            chosen = [pc.replace_substring(column, ",", ".") for column in chosen]
+        if request.drop_missing or request.codes:
+            complete = ~np.logical_or.reduce([_gaps(column, request.codes) for column in chosen])
+            chosen = [column.filter(complete) for column in chosen]
+        if not complete.any() or not (request.drop_missing or complete.all()):
+            return None
+        columns = [_column(x, least) for x, least in zip(chosen, places, strict=True)]
     except pa.ArrowInvalid:
         return None
-    wanted = request.labels and 0 not in shape.numeric
-    return Batch(columns, dropped, cells[0].to_pylist() if wanted else None)
+    texts = [cells[j].to_pylist() for j in request.texts]
+    return Batch(columns, complete, texts, [BLANK_ROWS] * blanks)
 
 
-def _cells(text: str, separator: str, shape: Shape) -> list[pa.Array] | None:
-    """The columns, as text. None unless they are just those of the shape, with no row of totals."""
-    content, end = text.encode(), shape.margin + shape.width
+def _cells(text: str, separator: str, layout: Layout) -> list[pa.Array] | None:
+    """The columns that are used, as text. None unless the rows fit the layout."""
+    content, names = text.encode(), [str(j) for j in range(layout.width)]
     table = csv.read_csv(
         pa.BufferReader(content),
-        csv.ReadOptions(
-            use_threads=False, autogenerate_column_names=True, block_size=len(content) + 1
-        ),
+        csv.ReadOptions(use_threads=False, column_names=names, block_size=len(content) + 1),
         csv.ParseOptions(delimiter=separator),
-        csv.ConvertOptions(
-            check_utf8=False,
-            null_values=[""],
-            column_types={f"f{j}": pa.string() for j in range(shape.margin, end)},
-        ),
+        csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
-    outside = table.columns[: shape.margin] + table.columns[end:]
-    if table.num_columns < end or any(column.null_count < len(column) for column in outside):
-        return None
     if '"' in text and len(table) < len(list(filter(None, text.split("\n")))):
         return None  # a quote that runs over lines may have been left open
-    cells = [column.combine_chunks() for column in table.columns[shape.margin : end]]
+    cells = [column.combine_chunks() for column in table.columns]
     if " " in text and separator != " ":
         cells = list(map(pc.ascii_trim_whitespace, cells))
-    words = (column for j, column in enumerate(cells) if j not in shape.numeric)
-    return None if any(_matches(column, rf"\pZ*{SUMMARY}\pZ*").any() for column in words) else cells
+    outside = (cells[j] for j in {*range(layout.width)} - {*layout.used})
+    if not len(table) or any(pc.max(pc.binary_length(x)).as_py() for x in outside):
+        return None
+    return [cells[j] for j in layout.used]
 
 
-def _matches(column: pa.Array, pattern: str) -> np.ndarray:
+def _has_blank(column: pa.Array) -> bool:
+    return bool(pc.min(pc.binary_length(column)).as_py() == 0)
+
+
+def _matches(column: pa.Array, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(column, f"^(?:{pattern})$", ignore_case=True))
 
 
-def _missing(column: pa.Array) -> np.ndarray:
-    return _matches(column, MISSING)
+def _gaps(column: pa.Array, codes: Sequence[str]) -> Mask:
+    gaps = _matches(column, MISSING) | np.asarray(pc.is_in(column, pa.array(codes, pa.string())))
+    if values := numeric_codes(codes):
+        gaps |= np.isin(pc.if_else(gaps, "nan", column).cast(pa.float64()), values)
+    return np.asarray(gaps)
 
 
-def _column(cells: pa.Array, comma: bool, places: int) -> Column:
+def _column(cells: pa.Array, places: int) -> Column:
     """Raises `ArrowInvalid` unless each cell is a plain decimal that Arrow reads whole."""
     content = cells.buffers()[2].to_pybytes()
-    if comma:
-        if b"." in content:
-            raise pa.ArrowInvalid("a point may group thousands")
-        cells = pc.replace_substring(cells, ",", ".")
     before = longest = pc.max(pc.binary_length(cells)).as_py()  # digits before the point, at most
     if exponents := b"e" in content or b"E" in content:
         written = cells.filter(pc.match_substring(cells, "e", ignore_case=True))

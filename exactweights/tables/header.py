@@ -1,66 +1,66 @@
 """Tell a table's header from its titles and its first row of numbers, or refuse to guess."""
 
 import re
-from itertools import pairwise
+from collections import Counter
+from itertools import pairwise, takewhile
+
+import numpy as np
 
 from exactweights.errors import InputError, listing
-from exactweights.tables.delimited import Row, is_number, is_text
-from exactweights.tables.indexes import INDEX_NAMES, counts, named_as_index
+from exactweights.tables.cells import holds_numbers, is_number, is_text
+from exactweights.tables.dataset import rough
+from exactweights.tables.delimited import Row
+from exactweights.tables.labels import counts, named_as_index
 
 
-def find_header(
-    rows: list[Row], numeric: list[int], header: bool | None, square: bool
-) -> tuple[int, list[str] | None]:
-    """The index of the first row of numbers, and the names above it."""
+def find_header(rows: list[Row], given: bool | None, square: bool) -> tuple[int, bool]:
+    """How many of the rows, none blank, are titles; and whether a header follows them."""
+    data = [row for row in rows if not row.comment and not all(map(is_text, row.filled))]
+    columns: dict[int, list[str]] = {}
+    for row in data:
+        for j, cell in enumerate(row.cells):
+            columns.setdefault(j, []).extend([cell] if cell else [])
+    numeric = sorted(j for j, cells in columns.items() if cells and holds_numbers(cells))
+    if not numeric:
+        raise InputError("no numbers were found; give a table such as CSV, or TOML or JSON")
     needed = [j for j in numeric if j] or numeric  # the corner may be blank
-    worded = _worded_headers(rows, numeric, needed, square) if header is not False else []
-    for (k, _), (after, _) in pairwise(worded):
-        upper, lower = rows[k], rows[after]
-        if header is None and lower.line == upper.line + 1 and not upper.comment:
+
+    def may_precede_the_body(row: Row) -> bool:
+        if row.comment or _is_worded(row, needed):
+            return True
+        return is_text(row.filled[0]) and not (all(map(row.at, needed)) and _fits(row, width))
+
+    widths = Counter(len(row.cells) for row in data)
+    width = max(widths, key=lambda w: (widths[w], w))
+    top = [] if given is False else list(takewhile(may_precede_the_body, rows))
+    worded = [row for row in top if _is_worded(row, needed) and len(row.filled) >= len(needed)]
+    worded = [row for row in worded if row.reach > 1 or width == 1]  # one cell is a title
+    worded = [row for row in worded if not row.comment] or worded
+    for upper, lower in pairwise(worded):
+        rivals = _fits(upper, len(lower.cells)) and not upper.comment
+        if given is None and rivals and lower.line == upper.line + 1:
             raise InputError(
                 f"lines {upper.line} and {lower.line} could each be the header; correct or delete "
-                f"one of them, or give --header to take line {rows[worded[-1][0]].line}"
+                f"one of them, or give --header to take line {worded[-1].line}"
             )
-    if worded:
-        return worded[-1][0] + 1, worded[-1][1]
+    if worded and (not worded[-1].comment or worded[-1].reach <= width):
+        return rows.index(worded[-1]), True
 
-    start = next((k for k, row in enumerate(rows) if not all(map(is_text, row.filled))), 0)
-    if header is None:
-        if start and len(rows[start - 1].filled) > 1 and not rows[start - 1].comment:
-            _refuse_short_header(rows[start - 1], rows[start:], needed)
-        header = _is_header(rows[start], rows[start + 1 :], numeric, square)
-    return (start + 1, rows[start].cells) if header else (start, None)
-
-
-def _worded_headers(
-    rows: list[Row], numeric: list[int], needed: list[int], square: bool
-) -> list[tuple[int, list[str]]]:
-    """The rows above the numbers that have a word for every column of them."""
-    labelled = 0 not in numeric or counts([row.cells[0] for row in rows[1:]])
-    # A stray number beside a table of observations must not pass for its last column.
-    labelled &= square or 2 * sum(bool(row.at(needed[-1])) for row in rows) > len(rows)
-    found = []
-    for k, row in enumerate(rows):
-        words = any(map(is_text, row.filled)) and not any(map(is_number, row.filled))
-        full = all(map(row.at, needed))
-        # R writes no corner above its row labels, so its header is one cell short.
-        cornerless = labelled and len(needed) > 1 and needed == list(range(1, len(row.filled) + 1))
-        if words and (full or (cornerless and not named_as_index(row.cells[0]))):
-            found.append((k, row.cells if full else ["", *row.cells]))
-        elif (full and not row.comment) or not is_text(row.filled[0]):
-            break
-    return found
+    start = rows.index(data[0])
+    above = rows[start - 1] if start and given is not False else None
+    if above and len(above.filled) > 1 and not above.comment and _is_worded(above, [0]):
+        return start - 1, True  # too short, which is refused with the line that shows it
+    return start, _is_header(data[0], data[1:], numeric, square) if given is None else given
 
 
-def _refuse_short_header(row: Row, below: list[Row], needed: list[int]) -> None:
-    for j in needed:
-        for other in below:
-            if other.at(j) and not row.at(j):
-                raise InputError(
-                    f"line {row.line} looks like a header, but has no name for column {j + 1}, "
-                    f"which line {other.line} fills; add the name or remove the extra cell, or "
-                    "give --no-header"
-                )
+def _is_worded(row: Row, needed: list[int]) -> bool:
+    """Whether it could name columns. A row that ends in a colon or in = introduces the table."""
+    names = any(is_text(row.at(j)) for j in needed) or all(map(is_text, row.filled))
+    return names and not any(map(is_number, row.filled)) and row.filled[-1][-1] not in ":="
+
+
+def _fits(row: Row, width: int) -> bool:
+    return row.reach <= width <= len(row.cells) + 1
 
 
 def _is_header(row: Row, below: list[Row], numeric: list[int], square: bool) -> bool:
@@ -70,19 +70,23 @@ def _is_header(row: Row, below: list[Row], numeric: list[int], square: bool) -> 
     if not below or len(set(numbers)) < len(numbers):
         return False
     # A symmetric matrix also repeats its first row down its first column, so labels must count.
-    numbered = sorted(firsts) == sorted(row.cells[1:]) and _numbering(
-        sorted(firsts, key=lambda x: x.zfill(9))
-    )
+    ordered = sorted(firsts, key=lambda x: x.zfill(9))
+    numbered = sorted(firsts) == sorted(row.cells[1 : row.reach]) and _numbering(ordered)
     if not corner and all(firsts):
         return 0 not in numeric or numbered or (counts(firsts) and not square) or _numbering(firsts)
-    if corner.casefold() in INDEX_NAMES and corner not in firsts:
+    if named_as_index(corner) and corner not in firsts:
         return True
+    if square and is_text(corner) and 0 in numeric:
+        return numbered and not re.search(r"\d", corner)
     if square:
-        if is_text(corner) and 0 in numeric:
-            return numbered and not re.search(r"\d", corner)
-        one_row_too_many = len(below) == len(cells) > 1
-        return one_row_too_many and _numbering(cells)
-    if _is_unlike(row, below[:50], numeric):
+        return len(below) == len(row.filled) > 1 and _numbering(row.filled)  # a row too many
+    word_above_dates = not re.search(r"\d", corner) and all(re.search(r"\d", x) for x in firsts)
+    others = [[other.at(j) for j in numeric] for other in below[:50]]
+    if (
+        any(map(is_text, cells))
+        or (0 not in numeric and word_above_dates)
+        or _are_names(cells, others)
+    ):
         raise InputError(
             f"line {row.line} ({listing(row.filled, 4)}) could be a header or the first "
             "observation; say which with --header or --no-header"
@@ -90,27 +94,23 @@ def _is_header(row: Row, below: list[Row], numeric: list[int], square: bool) -> 
     return False
 
 
-def _is_unlike(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Whether the first row of a table of observations stands out from the rest."""
-    cells = [row.at(j) for j in numeric]
-    others = [other.at(j) for other in below for j in numeric]
-    if any(map(is_text, cells)):
-        return True
-    if 0 not in numeric and not re.search(r"\d", row.cells[0]):  # a word above dates
-        return all(re.search(r"\d", other.cells[0]) for other in below) or _are_names(cells, others)
-    return _are_names(cells, others)
-
-
-def _are_names(cells: list[str], others: list[str]) -> bool:
-    """Whether whole numbers look like counts, years or tickers beside the values below them."""
-    if len(cells) < 2 or not all(map(str.isdecimal, cells)):
+def _are_names(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether numbers look like counts, years or tickers, beside the values below them."""
+    if len(cells) < 2:
         return False
-    wholes = [cell.lstrip("-") for cell in others if cell.lstrip("-").isdecimal()]
-    if counts(cells) and (cells[0] == "0" or len(wholes) < len(others)):
-        return True
-    mostly_decimals = len(others) > len(cells) and 4 * len(wholes) <= len(others)
-    far_larger = min(map(len, cells)) > max(map(len, wholes), default=1) + 1
-    return mostly_decimals or far_larger
+    if all(map(str.isdecimal, cells)):
+        others = [cell for row in below for cell in row]
+        wholes = sum(cell.lstrip("-").isdecimal() for cell in others)
+        years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
+        if counts(cells) and (cells[0] == "0" or years or wholes < len(others)):
+            return True
+        if len(below) > 1 and 4 * wholes <= len(others):
+            return True
+    first, *rest = np.array([[rough(x.replace(",", ".")) for x in row] for row in (cells, *below)])
+    low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    with np.errstate(all="ignore"):
+        room = (3 if len(below) > 3 else 30) * (np.fmax.reduce(high - low) or np.abs(high).max())
+        return bool(((first < low - room) | (first > high + room)).all())
 
 
 def _numbering(cells: list[str]) -> bool:

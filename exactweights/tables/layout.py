@@ -1,147 +1,211 @@
-"""Find the numbers in rows of cells: below any title and header, and beside any labels."""
+"""From rows of cells to a table: below any titles and header, and above any footnotes.
 
+Every row has the header's width, and whatever is skipped is named in a note.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from exactweights.errors import InputError, quote
-from exactweights.tables.arrays import Labels, Table, grid
-from exactweights.tables.delimited import Row, is_number, is_text
-from exactweights.tables.frames import UNNAMED, aside_notes
-from exactweights.tables.header import find_header
-from exactweights.tables.indexes import INDEX_NAMES, refuse_summary
+import numpy as np
 
-MAX_CELLS = 50_000_000
+from exactweights.errors import InputError, quote
+from exactweights.tables import labels
+from exactweights.tables.cells import DecimalMark, holds_numbers, is_number, is_text
+from exactweights.tables.dataset import aside_notes
+from exactweights.tables.delimited import Row
+from exactweights.tables.header import find_header
+from exactweights.tables.table import Labels, Table, grid
+
+BLANK_ROWS = "Blank rows were skipped."
+LONGEST_FOOTER = 50  # rows
 
 
 @dataclass(frozen=True)
-class Shape:
-    """Which columns hold what. It is settled by a table's first rows, and holds for the rest."""
-
-    square: bool
-    margin: int  # blank columns on the left
-    width: int
-    names: Labels | None
-    numeric: list[int]
-
-    def body(self, rows: list[Row], ends: bool) -> tuple[list[Row], list[str]]:
-        """Later rows without their margin or what is no data, and notes on that."""
-        rows, notes = _without_asides(rows, self.numeric, self.margin, ends)
-        for row in rows:
-            if any(row.cells[: self.margin]) or len(row.cells) > self.margin + self.width:
-                raise InputError(
-                    f"line {row.line} has a cell outside the columns of the rows above; remove it"
-                )
-        return _without_margin(rows, self.margin), notes
-
-    def cells(self, body: list[Row]) -> Table:
-        if self.width * len(body) > MAX_CELLS:
-            raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
-        cells = grid([[*row.cells, *[""] * (self.width - len(row.cells))] for row in body])
-        lines, positions = tuple(row.line for row in body), tuple(range(1, self.width + 1))
-        name = "the matrix" if self.square else "the table"
-        return Table(name, cells, self.names, None, lines, positions)
-
-    def numbers(self, table: Table) -> Table:
-        """The columns that hold numbers, of a table of all the cells."""
-        if not self.square:
-            _refuse_summaries(table, self.numeric)
-        labels = None if 0 in self.numeric else tuple(table.cells[:, 0])
-        return replace(table, rows=labels).take(columns=self.numeric)
+class ReadOptions:
+    header: bool | None = None
+    decimal: DecimalMark | None = None
+    sheet: str | None = None
+    skip_footer: int = 0
+    every_row: bool = False  # whatever has the width of a row is one, even with # or no numbers
 
 
 @dataclass(frozen=True)
 class Layout:
-    shape: Shape
-    table: Table
-    notes: list[str]
+    """What the first rows settle for all the rest."""
+
+    options: ReadOptions
+    model: Row | None  # every row has its width; None for a matrix, which may be a triangle
+    used: Sequence[int]  # the columns that have a name or a cell; the rest count among these
+    names: Labels | None
+    numeric: Sequence[int] = ()
+    patterns: tuple[tuple[int, str], ...] = ()  # the columns whose labels follow one
+
+    @property
+    def width(self) -> int:
+        return len(self.model.cells) if self.model else 0
+
+    def table(self, rows: list[Row], ends: bool) -> Table:
+        """Of rows below the header. `ends` says that no more follow."""
+        body, notes = self.body(rows, ends)
+        for row in body:
+            if self.model and len(row.cells) != self.width:
+                raise InputError(
+                    f"line {row.line} has {len(row.cells)} cells, but line {self.model.line} has "
+                    f"{self.width}; give every row the same cells, with NA for a missing value and "
+                    "quotes around a cell that holds the separator"
+                )
+            if len(row.filled) != sum(bool(row.at(j)) for j in self.used):
+                raise InputError(
+                    f"line {row.line} has a cell outside the columns of the rows above; remove it"
+                )
+        cells = grid([[row.at(j) for j in self.used] for row in body]).reshape(-1, len(self.used))
+        name, lines = "the table" if self.width else "the matrix", tuple(row.line for row in body)
+        positions = tuple(j + 1 for j in self.used)
+        return Table(name, cells, self.names, lines=lines, positions=positions, notes=notes)
+
+    def body(self, rows: list[Row], ends: bool) -> tuple[list[Row], tuple[str, ...]]:
+        every, end = self.options.every_row, len(rows)
+        if every:
+            rows = [self._uncommented(row) for row in rows]
+        while ends and end and self._is_below_the_table(rows[end - 1], rows[max(end - 2, 0)]):
+            end -= 1
+        inner = [row for row in rows[:end] if not row.comment]
+        blanks = [row for row in inner if len(row.cells) == self.width and not row.filled]
+        # With no label to tell the rows apart, a skipped one would shift all the results below it.
+        keeps_blanks = every and len(self.numeric) == len(self.used)
+        body = [
+            row for row in inner if row.filled or (keeps_blanks and row.cells == [""] * self.width)
+        ]
+        cut = max(len(body) - self.options.skip_footer * ends, 0)
+        comments = [row for row in rows if row.comment and row.filled]
+        return body[:cut], (
+            *_skipped("a comment", comments[:3]),
+            *["So were more comments."] * bool(comments[3:]),
+            *[BLANK_ROWS] * bool(self.width and blanks and not keeps_blanks),
+            *_skipped("part of the footer", body[cut:]),
+            *_skipped("a footnote", [row for row in rows[end:] if not row.comment]),
+        )
+
+    def _uncommented(self, row: Row) -> Row:
+        if row.comment and len(row.cells) == self.width and any(map(is_number, row.cells[1:])):
+            return Row(row.line, [row.comment + row.cells[0], *row.cells[1:]])
+        return row
+
+    def _is_below_the_table(self, row: Row, above: Row) -> bool:
+        """A footnote is one cell of text, where a label would be, that is not like the labels."""
+        if row.comment or not row.filled:
+            return True
+        like_a_row = len(row.cells) == self.width and self.options.every_row and above.filled
+        like_a_label = (0, labels.skeleton(row.filled[0])) in self.patterns
+        alone = len(row.filled) == 1 and row.reach <= self.used[0] + 1 and len(self.used) > 1
+        return alone and is_text(row.filled[0]) and not (like_a_row or like_a_label)
+
+    def refuse_summaries(
+        self, table: Table, rows: list[Row], asked: Sequence[int], ends: bool
+    ) -> None:
+        """Refuse a row whose label is unlike the others, or last rows that are set apart."""
+        for j, pattern in self.patterns:
+            if j not in asked:
+                last = ends and j not in self.numeric
+                labels.refuse_unlike(pattern, table.cells[:, j], partial(table.place, j=j), last)
+        lines, blank = table.lines or (), {row.line for row in rows if not row.filled}
+        gaps = [len(lines) - i for i, line in enumerate(lines) if i and line - 1 in blank]
+        vouched = any(j not in self.numeric for j, _ in self.patterns)
+        if ends and not vouched and len(gaps) == 1 and gaps[0] <= min(len(lines) / 3, 10):
+            raise labels.summary_row(f"line {lines[-gaps[0]]} is set apart from the rest", gaps[0])
 
 
-def arrange(rows: list[Row], header: bool | None, square: bool, ends: bool = True) -> Layout:
-    """`header` says whether there is one, if the user knows. `square` expects a matrix, and `ends`
-    says that no more rows follow."""
-    margin = min((next(j for j, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    rows = _without_margin(rows, margin)
-    numeric = _numeric_columns(rows)
-    if not numeric:
-        raise InputError("no numbers were found; give a table such as CSV, or TOML or JSON")
-    start, names = find_header(rows, numeric, header, square)
-    body, footnotes = _without_asides(rows[start:], numeric, 0, ends)
-    notes = _skipped("title", rows[: start - (names is not None)]) + footnotes
+def arrange(
+    rows: list[Row], options: ReadOptions, square: bool, ends: bool = True
+) -> tuple[Layout, Table]:
+    """The layout that a table's first rows show, and those rows. `square` expects a matrix."""
+    filled = [row for row in rows if row.filled]
+    margin = min((next(j for j, x in enumerate(row.cells) if x) for row in filled), default=0)
+    shifted = [replace(row, cells=row.cells[margin:]) for row in filled] if margin else filled
+    start, headed = find_header(shifted, options.header, square)
+    notes, header = _skipped("a title", filled[:start]), filled[start] if headed else None
+    below = filled[start + headed :]
+    if headed and below[1:] and _names_the_index(below[0], below[1:], margin, square):
+        notes += _skipped("the name of the row labels", [below.pop(0)])
+    if header and options.header is None and any(map(is_number, header.cells)):
+        notes.append(f"Line {header.line} was read as the header.")
+    rows = [row for row in rows if below and row.line >= below[0].line]
+    # A first pass, with no regard to widths, finds the rows that set them.
+    loose = Layout(options, None, range(margin, max(row.reach for row in filled)), None)
+    body, _ = loose.body(rows, ends)
     if not body:
         raise InputError("there are no rows below the header; add some, or give --no-header")
-    if names and header is None and any(map(is_number, names)):
-        notes.append(f"Line {rows[start - 1].line} was read as the header.")
+    layout = _settled(header, body, options, square)
+    table = layout.table(rows, ends)
+    _refuse_strays(table, layout.numeric)
+    aside = [j for j in range(square, len(layout.used)) if j not in layout.numeric]
+    return layout, replace(table, notes=(*notes, *table.notes, *aside_notes(table, aside)))
 
-    width = max(len(names or ()), *(len(row.cells) for row in body))
-    labels = names and (*(" ".join(n.split()) for n in names), *[""] * (width - len(names)))
-    shape = Shape(square, margin, width, labels or None, numeric)
-    whole = shape.cells(body)
-    filled = [any(column) for column in whole.cells.T]
-    # A named column with nothing in it is a member whose values are missing.
-    numeric = sorted(
-        {*numeric, *(j for j, name in enumerate(names or ()) if name and not filled[j])}
+
+def _names_the_index(row: Row, below: list[Row], margin: int, square: bool) -> bool:
+    """pandas writes the name of its index alone, on a second line of the header."""
+    pattern = labels.pattern_of(other.at(margin) for other in below[:50])
+    unlike = square or len(row.cells) == 1 or pattern not in (None, labels.skeleton(row.at(margin)))
+    return row.reach == margin + 1 and is_text(row.at(margin)) and unlike and not row.comment
+
+
+def _settled(header: Row | None, body: list[Row], options: ReadOptions, square: bool) -> Layout:
+    names, model = _names(header, body, square) if header else ([], body[0])
+    names += [""] * (max(row.reach for row in body) - len(names))
+    used = [j for j, name in enumerate(names) if name or any(row.at(j) for row in body)]
+    columns = [[row.at(j) for row in body] for j in used]
+    titles = tuple(" ".join(names[j].split()) for j in used)
+    labelled = header and used[1:] and _labels_the_rows(titles, columns[0], square)
+    numeric = [k for k, cells in enumerate(columns) if holds_numbers(cells) and (k or not labelled)]
+    leading = {0, next((k for k in range(len(used)) if k not in numeric), 0)}
+    found = ((k, labels.pattern_of(columns[k][:200])) for k in sorted(leading))
+    patterns = tuple((k, pattern) for k, pattern in found if pattern)
+    return Layout(
+        options, None if square else model, used, titles if header else None, numeric, patterns
     )
-    if _first_column_is_labels(whole, square):
-        numeric = [j for j in numeric if j]
-    first = 1 if square else 0  # a matrix's row labels need no mention
-    aside = [whole.title(j) for j in sorted({*range(first, width)} - {*numeric}) if filled[j]]
-    shape = replace(shape, numeric=numeric)
-    return Layout(shape, shape.numbers(whole), notes + aside_notes(aside))
 
 
-def _without_margin(rows: list[Row], margin: int) -> list[Row]:
-    return [replace(row, cells=row.cells[margin:]) for row in rows] if margin else rows
+def _names(header: Row, body: list[Row], square: bool) -> tuple[list[str], Row]:
+    """The name of each column, and the row whose width all must have."""
+    names, firsts = header.cells[: header.reach], [row.at(0) for row in body]
+    reach, width = max(row.reach for row in body), len(body[0].cells)
+    if not square and any(len(row.cells) != width for row in body):
+        return names, header
+    numbered = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
+    labelled = reach == len(body) + 1 if square else numbered or not holds_numbers(firsts)
+    short = square or reach > len(header.cells) or all(row.reach == reach for row in body)
+    if labelled and short and reach == len(names) + 1 and not labels.named_as_index(names[0]):
+        return ["", *names], body[0]  # R and pandas write no corner above the names of the rows
+    # One of the two may end in separators that the other lacks.
+    return names, body[0] if max(reach, len(names)) <= min(width, len(header.cells)) else header
 
 
-def _without_asides(
-    rows: list[Row], numeric: list[int], margin: int, ends: bool
-) -> tuple[list[Row], list[str]]:
-    """The rows without comments or, if they end the file, footnotes; and notes on those."""
+def _refuse_strays(table: Table, numeric: Sequence[int]) -> None:
+    """Refuse numbers that have no name above them, and a row of a sheet that has slipped aside."""
+    filled, width = table.cells != "", table.cells.shape[1]
+    for k in (k for k in range(1, width) if not (table.columns and table.columns[k])):
+        for i in np.flatnonzero(filled[:, k])[:50].tolist():
+            rare = (
+                k not in numeric and k - 1 not in numeric and 2 * filled[:, k].sum() < len(filled)
+            )
+            if (table.columns and k in numeric) or (rare and is_number(table.cells[i, k - 1])):
+                raise InputError(
+                    f"{table.place(i, k)} is filled, but the header has no name for that column; "
+                    "add the name or remove the extra cell, or give --no-header"
+                )
 
-    def is_footnote(row: Row) -> bool:
-        return len(row.cells) == margin + 1 and is_text(row.cells[-1])
 
-    comments, rows = [row for row in rows if row.comment], [row for row in rows if not row.comment]
-    end = len(rows)
-    while ends and end and len(numeric) > 1 and is_footnote(rows[end - 1]):
-        end -= 1
-    notes = _skipped("comment", comments[:3]) + (["So were more comments."] if comments[3:] else [])
-    return rows[:end], notes + _skipped("footnote", rows[end:])
+def _labels_the_rows(names: Labels, firsts: list[str], square: bool) -> bool:
+    """Whether a first column is no member, even if it holds numbers."""
+    repeats_header = sorted(firsts) == sorted(names[1:])
+    one_too_many = len(names) == len(firsts) + 1 and labels.named_as_index(names[0])
+    return bool(labels.UNNAMED.fullmatch(names[0])) or (square and (repeats_header or one_too_many))
 
 
 def _skipped(kind: str, rows: list[Row]) -> list[str]:
     return [
-        f"Line {row.line} was skipped as a {kind}: {quote(' '.join(row.filled))}." for row in rows
+        f"Line {row.line} was skipped as {kind}: {quote(' '.join(row.filled))}."
+        for row in rows
+        if row.filled
     ]
-
-
-def _numeric_columns(rows: list[Row]) -> list[int]:
-    """Columns that end in a number or are half numbers. A stray word in one is reported later."""
-    columns: dict[int, list[str]] = {}
-    for row in rows:
-        for j, cell in enumerate(row.cells):
-            if cell and not row.comment:
-                columns.setdefault(j, []).append(cell)
-
-    def holds_numbers(cells: list[str]) -> bool:
-        sample = cells[1 :: len(cells) // 50 + 1]
-        return not is_text(cells[-1]) or 2 * sum(map(is_text, sample)) <= len(sample) > 0
-
-    return sorted(j for j, cells in columns.items() if holds_numbers(cells))
-
-
-def _first_column_is_labels(table: Table, square: bool) -> bool:
-    """Whether a first column of numbers only labels the rows."""
-    height, width = table.cells.shape
-    if table.columns is None or width == 1:
-        return False
-    firsts = table.cells[:, 0].tolist()
-    repeats_header = square and sorted(firsts) == sorted(table.columns[1:])
-    numbers_rows = square and width == height + 1 and table.columns[0].casefold() in INDEX_NAMES
-    return bool(UNNAMED.fullmatch(table.columns[0])) or repeats_header or numbers_rows
-
-
-def _refuse_summaries(table: Table, numeric: list[int]) -> None:
-    for j in sorted(set(range(table.cells.shape[1])) - set(numeric)):
-        for i, label in enumerate(table.cells[:, j].tolist()):
-            refuse_summary(label, partial(table.place, i, j))

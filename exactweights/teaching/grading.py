@@ -6,7 +6,8 @@ from pathlib import Path
 
 from exactweights.errors import InputError, listing, quote
 from exactweights.storage import files
-from exactweights.tables import containers, delimited
+from exactweights.tables import delimited, readers
+from exactweights.tables.layout import ReadOptions
 from exactweights.teaching import marking, responses
 from exactweights.teaching.gradebook import Gradebook, Mark, Script
 from exactweights.teaching.marking import Choice, Scheme
@@ -78,15 +79,15 @@ def _key(heading: str) -> str:
 
 def _table(path: Path, parts: list[str]) -> tuple[delimited.Row, list[delimited.Row]]:
     """The header, which is the first row that names a part, and the rows below it."""
-    if containers.kind_of(path) == "spreadsheet":
-        readings = [iter(containers.sheet_rows(path, None))]
+    if readers.kind_of(path) == "spreadsheet":
+        readings = [iter(readers.rows_of(path, ReadOptions())[0])]
     else:
         text = files.read_text(path)
         readings = [delimited.rows(text, separator) for separator in delimited.SEPARATORS[:-1]]
     for rows in readings:
         for row in rows:
             if not set(parts).isdisjoint(map(_key, row.cells)):
-                return row, list(rows)
+                return row, [other for other in rows if other.filled]
     raise InputError(
         f"no row names the parts; begin with the header name,variant,{','.join(parts)}"
     )
@@ -95,7 +96,7 @@ def _table(path: Path, parts: list[str]) -> tuple[delimited.Row, list[delimited.
 def _script(record: Record, header: delimited.Row, keys: list[str], row: delimited.Row) -> Script:
     cells = {key: row.at(j) for j, key in enumerate(keys)}
     details: dict[str, str] = {}
-    for j, heading in enumerate(header.cells):
+    for j, heading in enumerate(header.cells[: header.reach]):
         if keys[j] not in record.variants[0]:
             details[f"{heading} ({j + 1})" if heading in details else heading] = row.at(j)
     written = {name: cells[name] for name in record.variants[0]}
@@ -103,7 +104,7 @@ def _script(record: Record, header: delimited.Row, keys: list[str], row: delimit
     found = re.fullmatch(r"(?:v|variant)? ?0*([1-9]\d{0,5})(?:[.,]0+)?(!?)", variant.lower())
     if not any(written.values()):
         return Script(row.line, details, dict.fromkeys(written, Mark("blank", "")))
-    if row.width > header.width or len(row.cells) > len(header.cells):
+    if len(row.cells) > len(header.cells) or row.reach > header.reach:
         trouble = "the row has more cells than the header; quote any that hold a separator"
     elif not found or int(found[1]) > len(record.variants):
         trouble = f"the variant {quote(variant)} is not one of 1 to {len(record.variants)}"

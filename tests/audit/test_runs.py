@@ -2,6 +2,7 @@
 
 import functools
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -225,3 +226,25 @@ def test_pytest_loads_nothing_of_ours():
     assert {entry.group for entry in distribution("exactweights").entry_points} == {
         "console_scripts"
     }
+
+
+HANGING = """
+import os, socket, time
+os.getppid = lambda parent=os.getppid(): parent  # as on Windows, where it never changes
+def solve(M):
+    alive = socket.create_connection(("127.0.0.1", {port}))
+    time.sleep(60)
+"""
+
+
+def test_a_solver_ends_with_an_audit_that_is_killed(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        (tmp_path / "s.py").write_text(HANGING.format(port=server.getsockname()[1]))
+        command = [sys.executable, "-m", "exactweights", "audit", "s.py:solve", "--timeout", "60"]
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+            solver, _ = server.accept()
+            process.kill()
+    with solver:
+        solver.settimeout(20)
+        assert solver.recv(1) == b""

@@ -122,6 +122,11 @@ def test_many_members_agree_with_single_solves():
         ",name,x\n0,b,2\n1,a,1",
         "sd,mean\n1.5,1\n3,2",
         "stat,b,a\nmean,2,1\nsd,5,5",
+        ",0\n0,1\n1,2",
+        "mean\n1,0\n2,00",
+        '"mean" "sd"\n"1" 1 3\n"2" 2 4',
+        ",0\na,1\nb,2",
+        "Mean return,sd\n1,3\n2,4",
         "id,name,x\n7,b,2\n8,a,1\n9,c,5",
     ],
 )
@@ -134,7 +139,12 @@ def test_means_as_people_save_them(run, means):
 
 
 @pytest.mark.parametrize(
-    "means", ["mean,name\n2,zz\n1,yy", "x,y\n1,2\n3,4", "a,1\nb,", ",0\n0,1\n1,2", "1\n2\n3", ""]
+    "means",
+    [
+        *("mean,name\n2,zz\n1,yy", "x,y\n1,2\n3,4", "a,1\nb,", "1\n2\n3", ""),
+        *("mean,sd\n1,3\nNA,4", "mean,sd\n1,3\n,4", "mean,sd\n,3\n,4", "x,sd\n1,3\nNA,4"),
+        *("name,mean\nb,2\nNA,1", "b,7203\n2,1", "name,mean,sd\na,high,1\nb,low,2"),
+    ],
 )
 def test_means_that_are_unclear(run, means):
     result = run("frontier m.csv --means x.csv", {"m.csv": "a,b\n1,0\n0,4", "x.csv": means})

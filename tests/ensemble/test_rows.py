@@ -54,9 +54,8 @@ def test_an_index_never_silently_becomes_a_member(frame):
     with pytest.raises(ew.InputError, match="'Year' looks like an index"):
         ew.Problem.from_samples(table)
     assert ew.Problem.from_samples(table, columns=["b", "a"]).names == ("b", "a")
-    assert (
-        "looks like an index" in ew.Problem.from_samples(frame({"t": range(300), **TABLE})).notes[0]
-    )
+    with pytest.raises(ew.InputError, match="'t' looks like an index"):
+        ew.Problem.from_samples(frame({"t": range(300), **TABLE}))
 
 
 @pytest.mark.parametrize(

@@ -148,3 +148,18 @@ def test_a_second_equality(mean, weights):
         program = active_set.Program(Matrix(matrix), rows, [fmpq(1), mean], simplex)
         start = [(3 - mean) / 2, fmpq(0), (mean - 1) / 2]
         assert fractions(optimise(program, start).point) == fractions(weights)
+
+
+def test_false_floating_point_flags_cost_nothing(monkeypatch, caplog):
+    """Some builds of BLAS raise them. The guess has to survive, or exact steps take far longer."""
+    solve = np.linalg.solve
+
+    def flagging(*arguments):
+        np.divide(1.0, np.zeros(1))
+        return solve(*arguments)
+
+    monkeypatch.setattr(np.linalg, "solve", flagging)
+    problem = ew.Problem(np.cov(np.random.default_rng(0).normal(size=(40, 120))))
+    with caplog.at_level("INFO", "exactweights"):
+        problem.solve(nonnegative=True)
+    assert caplog.text.count("solving exactly") == 1

@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction as F
 
 import pytest
@@ -172,3 +173,15 @@ def test_a_symbols_name_stays_text():
     odd = sympy.Symbol(r"\input{x}$")
     for shown in (P([[odd]]), P([[odd]]).solve()):
         assert r"\input" not in shown._repr_latex_()
+
+
+def test_the_entries_choose_the_type():
+    x = sympy.Symbol("x")
+    for problem in (
+        ew.Problem(iter([iter([x, 0]), iter([0, 1])])),
+        ew.Problem.from_covariance([[1, 0], [0, 1]], bias={"m1": x, "m2": 0}),
+        ew.Problem.from_predictions([[1, 0], [0, 1]], [x, 2]),
+    ):
+        assert type(pickle.loads(pickle.dumps(problem))) is ew.SymbolicProblem
+        assert isinstance(problem, ew.Problem)
+    assert type(ew.Problem(sympy.Matrix([[sympy.Rational(1, 3), 0], [0, 0.5]]))) is ew.Problem

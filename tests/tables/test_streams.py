@@ -17,7 +17,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactweights.cli import main
-from exactweights.tables import arrow, text_table
+from exactweights.tables import arrow
+from exactweights.tables import text as text_tables
 from tests import oracle
 
 CELLS = [[f"{x:.3f}" for x in row] for row in np.random.default_rng(1).normal(size=(200, 3))]
@@ -34,8 +35,8 @@ def weights(cells=CELLS):
 @pytest.fixture
 def quick(monkeypatch):
     """Make short tables long, and list whether Arrow could take each run of rows."""
-    for name, value in {"HEAD": 100, "HEAD_LINES": 12, "RUN": 500}.items():
-        monkeypatch.setattr(text_table, name, value)
+    for name, value in {"HEAD": 100, "END_LINES": 6, "CHUNK": 500}.items():
+        monkeypatch.setattr(text_tables, name, value)
     taken, read = [], arrow.read
     monkeypatch.setattr(arrow, "read", lambda *a: taken.append(bool(batch := read(*a))) or batch)
     return taken
@@ -76,10 +77,10 @@ def test_long_tables_as_people_save_them(run, quick, text):
         (changed(150, CELLS[148][1], "1e+-2"), "line 150, column 'b' is '1e+-2'"),
         (changed(150, CELLS[148][1], "1e0x1"), "is '1e0x1'"),
         (changed(150, CELLS[148][1], '"1,5"'), "the decimal point of the rows above"),
-        (changed(150, ",", ",1,"), "line 150 has a cell outside"),
+        (changed(150, ",", ",1,"), "line 150 has 5 cells"),
         (changed(150, "t148", '"t148') + '\nt",1,2,3', "line 150 has a quote that is not closed"),
         (changed(201, "t199", "\N{NO-BREAK SPACE}Total"), "looks like a summary"),
-        (TEXT + TEXT, "line 202, column 'a' is 'a'"),
+        (TEXT + TEXT, "line 202, column 'when' is 'when'"),
     ],
     ids=range(9),
 )
@@ -109,7 +110,7 @@ def test_arrow_reads_what_python_reads(run, quick, odd):
 @given(st.lists(NUMBERS, min_size=1, max_size=2), st.integers(0, 30))
 def test_arrow_reads_a_number_exactly_or_not_at_all(cells, places):
     try:
-        column = arrow._column(pa.array(cells), False, places)
+        column = arrow._column(pa.array(cells), places)
     except pa.ArrowInvalid:
         return
     assert [F(x, column.denominator) for x in column.ints()] == list(map(F, cells))

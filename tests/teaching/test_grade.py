@@ -167,6 +167,10 @@ def test_a_workbook(run):
     book.save("r.xlsx")
     [ada] = json.loads(run(f"grade {RECORD} r.xlsx --format json").stdout)["students"]
     assert [part["outcome"] for part in ada["parts"].values()] == ["right", "right", "review"]
+    book.active["C2"], book.active["D2"] = "#DIV/0!", "=1/3"
+    book.save("e.xlsx")
+    [ada] = json.loads(run(f"grade {RECORD} e.xlsx -o e.csv --format json").stdout)["students"]
+    assert [part["outcome"] for part in ada["parts"].values()] == ["review"] * 3
     assert "is CSV" in run(f"grade {RECORD} r.xlsx -o final.xlsx").stderr
 
 

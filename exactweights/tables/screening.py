@@ -1,0 +1,199 @@
+"""Recognise from the numbers what is no observation or no member, and refuse it.
+
+That is a row that is a statistic of those above, a code for missing values, and a column that does
+not predict the outcome. Floats decide, since this can only refuse: it never changes an answer.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from exactweights.errors import InputError
+from exactweights.exact.doubles import Mask, Reals
+from exactweights.tables import labels
+from exactweights.tables.dataset import Batch, Dataset
+from exactweights.tables.table import Table
+
+ENOUGH = 8  # rows, to show a pattern
+UNLIKELY = 5e-4  # the chance that a last row matches a statistic by accident
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples pick rows evenly, in step with no cycle
+_DATE = re.compile(r"(19|20)\d\d(/\d\d?|[01]\d([0-3]\d)?)|\d\d?/(19|20)\d\d")  # also numbers
+
+
+class Profile:
+    """Some columns in floats: their totals and extremes, their last rows, and an even sample."""
+
+    def __init__(self, dataset: Dataset, columns: Sequence[int]) -> None:
+        self.dataset, self.head = dataset, dataset.head.take(columns=columns)
+        size = len(columns)
+        self.room = int(np.clip(2**15 // size, 20, 1000))
+        self.read, self.count, self.share = 0, 0, 1.0
+        self.totals, self.squares = np.zeros((2, size))
+        self.least, self.most = np.full(size, np.inf), np.full(size, -np.inf)
+        self.last = self.sample = np.zeros((0, size + 1))  # each row begins with its number
+
+    @np.errstate(all="ignore")
+    def add(self, batch: Batch) -> None:
+        numbers = self.read + np.flatnonzero(batch.complete)
+        self.read, self.count = self.read + len(batch.complete), self.count + len(batch)
+        if not len(batch):
+            return
+        columns = [column.rough() for column in batch.columns[: len(self.totals)]]
+        self.totals += [x.sum() for x in columns]
+        self.squares += [x @ x for x in columns]
+        self.least = np.fmin(self.least, [x.min() for x in columns])
+        self.most = np.fmax(self.most, [x.max() for x in columns])
+        self.share = min(self.room / self.count, 1)
+        picked = np.flatnonzero(numbers * _GOLDEN % 1 < self.share)
+        kept = self.sample[self.sample[:, 0] * _GOLDEN % 1 < self.share]
+        self.sample = np.vstack([kept, np.array([x[picked] for x in (numbers, *columns)]).T])
+        end = np.array([x[-self.room :] for x in (numbers, *columns)]).T
+        self.last = np.vstack([self.last, end])[-self.room :]
+
+
+@np.errstate(all="ignore")
+def refuse_statistics(profile: Profile) -> None:
+    """Refuse a row that matches a statistic of the rows above in every column, beyond chance."""
+    numbers, rows = profile.last[:, 0].astype(int), profile.last[:, 1:]
+    if profile.count < 3:
+        return
+    count = profile.count - np.arange(len(rows), 0, -1)[:, None]  # of the rows above each
+    totals = profile.totals - np.cumsum(rows[::-1], axis=0)[::-1]
+    squares = profile.squares - np.cumsum(rows[::-1] ** 2, axis=0)[::-1]
+    mean = totals / count
+    variance = np.maximum(squares / count - mean**2, 0)
+    unbiased = variance * count / (count - 1)
+    statistics = [("total", totals), ("mean", mean), ("variance", variance), ("variance", unbiased)]
+    statistics += [("standard deviation", np.sqrt(x)) for x in (variance, unbiased)]
+    statistics += [("root mean square", np.sqrt(squares / count))]
+    if len(rows) == profile.count and not (rows[:-1] == rows[-1]).all(axis=1).any():
+        above = rows[:-1]
+        orders = {"minimum": above.min(0), "maximum": above.max(0), "median": np.median(above, 0)}
+        orders["mean absolute value"] = np.abs(above).mean(axis=0)
+        statistics += [(k, np.where(count == len(above), x, np.nan)) for k, x in orders.items()]
+    units = _units(rows)
+    finest = units.min(axis=0) * (units.min(axis=0) < 1)  # the rows above may be rounded too
+    # Far out, values lie thinner; but a few rows cannot show how much.
+    spread = np.sqrt(unbiased) * np.fmin(1 + (rows - mean) ** 2 / unbiased, count)
+    for (name, values), rounded in product(statistics, (False, True)):
+        slack = units / 2 + 1e-6 * np.abs(values)
+        slack += rounded * finest * count ** (0.5 if name == "total" else -0.5) / 2
+        matches = (np.abs(rows - values) <= slack).all(axis=1) & (count[:, 0] > 1)
+        for i in np.flatnonzero(matches).tolist():
+            chance, footer = np.prod(np.fmin(slack[i] / spread[i], 1)), profile.read - numbers[i]
+            place, label = _row(profile.dataset, numbers[i])
+            odd = name in label.casefold() or (footer == 1 and _stands_out(profile.dataset, label))
+            if odd or chance < UNLIKELY / (1 if footer == 1 else 10 * len(rows)):
+                evidence = f"{place} holds the {name} of the rows above"
+                raise labels.summary_row(evidence, footer if footer <= 10 else 0)
+
+
+def _units(values: Reals) -> Reals:
+    """That of each number's last decimal place."""
+    units = np.abs(values) * 1e-12
+    for places in range(12, -1, -1):
+        units[np.abs(values.round(places) - values) <= np.abs(values) * 1e-14] = 10.0**-places
+    return units
+
+
+def _row(dataset: Dataset, number: int) -> tuple[str, str]:
+    """Where the row is, and its label if that is at hand."""
+    head, known = dataset.head, number < len(dataset.head.cells)
+    label = str(head.cells[number, dataset.aside[0]]) if known and dataset.aside else ""
+    place = f"line {head.lines[number]}" if known and head.lines else f"row {number + 1:,}"
+    return place, label
+
+
+def _stands_out(dataset: Dataset, label: str) -> bool:
+    """Whether all the other labels agree in length and letter case, and this one does not."""
+    others = [str(x) for j in dataset.aside[:1] for x in dataset.head.cells[:-1, j]]
+    looks = [(len(x), x.islower(), x.isupper()) for x in (label, *others)]
+    return len(set(looks[1:])) == 1 and looks[0] != looks[1]
+
+
+@np.errstate(all="ignore")
+def refuse_codes(profile: Profile) -> None:
+    """Refuse an extreme far from the rest, if it is all nines like -99.99, or comes again."""
+    for j, values in enumerate(profile.sample[:, 1:].T):
+        for extreme in {profile.least[j], profile.most[j]} - {np.inf, -np.inf}:
+            shown, rest = f"{extreme:.12g}", values[values != extreme]
+            digits = re.sub(r"e.*|[-.]", "", shown).rstrip("0")
+            nines = abs(extreme) > 9 and set(digits) == {"9"} and len(digits) > 2 - (extreme < 0)
+            if nines and not len(rest):  # the other columns have to show what is usual
+                rest = np.delete(profile.sample[:, 1:], j, axis=1).ravel()
+            again = len(values) - len(rest) > 1 and len(set(rest)) >= ENOUGH
+            if (nines or again) and len(rest) > 1:
+                gap = np.abs(rest - extreme).min()
+                if gap > (3 if nines else 10) * rest.std(ddof=1):
+                    raise InputError(
+                        f"{profile.head.title(j)} holds {shown}, far from its other values, which "
+                        "looks like a code for a missing value; declare it with --missing "
+                        f"{shown}, or keep it with --missing none (in Python: "
+                        f"missing=[{shown}] or missing=[])"
+                    )
+
+
+@np.errstate(all="ignore")
+def refuse_indexes(profile: Profile, has_outcome: bool) -> None:
+    """Refuse a column that numbers or groups the rows, or is nowhere near the outcome.
+
+    If there is an outcome, it is the last column.
+    """
+    rows, columns = profile.sample[:, 0], profile.sample[:, 1:].T
+    if not len(rows):
+        return
+    whole = np.asarray((columns == columns.round()).all(axis=1))
+    steps = np.diff(columns)
+    ordered = np.asarray((steps > 0).any(axis=1) != (steps < 0).any(axis=1))
+    y = columns[-1] if has_outcome else None
+    scale = np.inf if y is None else max(y.std(), np.median(np.abs(columns[:-1] - y), axis=1).min())
+    for j, x in enumerate(columns[: len(columns) - has_outcome]):
+        counts = len(x) >= ENOUGH and whole[j] and np.ptp(x - rows) == 0
+        index = counts or _is_like_an_index(profile.head, j, x, rows, whole, ordered, has_outcome)
+        if y is not None and not counts:
+            if y.std() and (x - y).var() < y.var() / 2:
+                continue  # it follows the outcome, if with a bias
+            offset = abs(np.median(x - y)) / scale
+            if y.std() and len(x) > 2 and offset > (4 if len(x) >= ENOUGH else 20):
+                raise _no_member(
+                    profile.head, j, "is nowhere near the outcome, so it looks like a label"
+                )
+            related = (
+                not ordered[j] and np.corrcoef(x, y)[0, 1] * len(x) ** 0.5 > 3
+                if index and len(x) > 1
+                else False
+            )
+            index = index and not (related or np.mean((x - y) ** 2) < y.var())
+        if index:
+            raise _no_member(profile.head, j, "looks like an index")
+
+
+def _is_like_an_index(
+    head: Table, j: int, x: Reals, rows: Reals, whole: Mask, ordered: Mask, has_outcome: bool
+) -> bool:
+    natural = whole[j] and x.min() >= 0
+    if all(_DATE.fullmatch(str(cell).removesuffix(".0")) for cell in head.cells[:50, j]):
+        return True
+    if (natural or ordered[j]) and head.columns and labels.named_as_index(head.columns[j]):
+        return True
+    if not np.ptp(x):
+        return False
+    if len(x) < ENOUGH:
+        years = x.min() >= 1900 and x.max() < 2100
+        return bool(natural and len(x) > 2 and np.ptp(x - rows) == 0 and (years or not whole.all()))
+    cycles = natural and np.ptp((x - rows) % (np.ptp(x) + 1)) == 0
+    steady = (
+        ordered[j] and not ordered.all() and (natural or abs(np.corrcoef(x, rows)[0, 1]) > 0.9999)
+    )
+    return bool(
+        cycles or steady or (natural and (not whole.all() or (has_outcome and len(x) >= 30)))
+    )
+
+
+def _no_member(head: Table, j: int, evidence: str) -> InputError:
+    return InputError(
+        f"{head.title(j)} {evidence} and not a member; name the members with --columns a,b,c (in "
+        "Python: columns=[...]), with that one if it is a member"
+    )
