@@ -42,7 +42,7 @@ def read(
             cells = [column.filter(pc.invert(blank)) for column in cells]
         labels = (cells[j] for j, _ in layout.patterns if j not in request.numbers)
         if not request.all_rows and not all(
-            _matches(x, rf".*\d.*|{MISSING}").all() for x in labels
+            pc.all(_matches(x, rf".*\d.*|{MISSING}")).as_py() for x in labels
         ):
             return None
         chosen, complete = [cells[j] for j in request.numbers], np.ones(len(cells[0]), dtype=bool)
@@ -55,7 +55,7 @@ def read(
             chosen = [column.filter(complete) for column in chosen]
         if not complete.any() or not (request.drop_missing or complete.all()):
             return None
-        columns = [_column(x, least) for x, least in zip(chosen, places, strict=True)]
+        columns = _columns(chosen, places)
     except pa.ArrowInvalid:
         return None
     texts = [cells[j].to_pylist() for j in request.texts]
@@ -73,7 +73,7 @@ def _cells(text: str, separator: str, layout: Layout) -> list[pa.Array] | None:
     )
     if '"' in text and len(table) < len(list(filter(None, text.split("\n")))):
         return None  # a quote that runs over lines may have been left open
-    cells = [column.combine_chunks() for column in table.columns]
+    cells = [column.chunk(0) for column in table.columns]  # the block is the whole text
     if " " in text and separator != " ":
         cells = list(map(pc.ascii_trim_whitespace, cells))
     outside = (cells[j] for j in {*range(layout.width)} - {*layout.used})
@@ -86,15 +86,27 @@ def _has_blank(column: pa.Array) -> bool:
     return bool(pc.min(pc.binary_length(column)).as_py() == 0)
 
 
-def _matches(column: pa.Array, pattern: str) -> Mask:
-    return np.asarray(pc.match_substring_regex(column, f"^(?:{pattern})$", ignore_case=True))
+def _matches(column: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(column, f"^(?:{pattern})$", ignore_case=True)
 
 
 def _gaps(column: pa.Array, codes: Sequence[str]) -> Mask:
-    gaps = _matches(column, MISSING) | np.asarray(pc.is_in(column, pa.array(codes, pa.string())))
+    gaps = np.array(
+        pc.or_(_matches(column, MISSING), pc.is_in(column, pa.array(codes, pa.string())))
+    )
     if values := numeric_codes(codes):
         gaps |= np.isin(pc.if_else(gaps, "nan", column).cast(pa.float64()), values)
     return np.asarray(gaps)
+
+
+def _columns(chosen: list[pa.Array], places: Sequence[int]) -> list[Column]:
+    """Those with the same places are read as one, since every call has to wait for its turn."""
+    found, rows = dict[int, Column](), len(chosen[0])
+    for least in set(places):
+        group = [j for j, count in enumerate(places) if count == least]
+        joined = _column(pa.concat_arrays([chosen[j] for j in group]), least)
+        found |= {j: joined[k * rows : (k + 1) * rows] for k, j in enumerate(group)}
+    return [found[j] for j in range(len(chosen))]
 
 
 def _column(cells: pa.Array, places: int) -> Column:
@@ -107,6 +119,8 @@ def _column(cells: pa.Array, places: int) -> Column:
         # Arrow is lax about how an exponent is spelled, and misreads a shift past its precision.
         if parsed.null_count or longest + pc.max(parsed.field(0).cast(pa.int64())).as_py() > DIGITS:
             raise pa.ArrowInvalid("an exponent is malformed or large")
+    elif longest < FULL_DIGITS and (short := _through_doubles(cells, places)):
+        return short
     if exponents or longest > DIGITS // 3:
         # Arrow may miss an overflow. The floats only bound the size, so that there can be none.
         peak = pc.max(pc.abs(cells.cast(pa.float64()))).as_py()
@@ -121,6 +135,17 @@ def _column(cells: pa.Array, places: int) -> Column:
         else:
             return Column(_slices(whole), 10**places, _noise(cells, longest))
     raise pa.ArrowInvalid("the numbers are too long")
+
+
+def _through_doubles(cells: pa.Array, places: int) -> Column | None:
+    """Doubles parse faster. No two decimals of up to 15 digits have the same nearest double, so a
+    multiple of 10**-places that is so short, and has the cell's double, is the cell's value."""
+    values = np.frombuffer(cells.cast(pa.float64()).buffers()[1], float, len(cells))
+    scale = float(10 ** min(places, 22))  # the last power of ten that a double holds
+    whole = np.rint(values * scale)
+    if places > 22 or not (np.abs(whole).max() < 1e15 and (whole / scale == values).all()):
+        return None
+    return Column(Slices.of([(whole.astype(np.int64), 0)], 0), 10**places)
 
 
 def _slices(whole: pa.Array) -> Slices:

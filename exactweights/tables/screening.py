@@ -11,10 +11,9 @@ from itertools import product
 import numpy as np
 
 from exactweights.errors import InputError
-from exactweights.exact.doubles import Mask, Reals
+from exactweights.exact.doubles import Reals
 from exactweights.tables import labels
 from exactweights.tables.dataset import Batch, Dataset
-from exactweights.tables.table import Table
 
 ENOUGH = 8  # rows, to show a pattern
 UNLIKELY = 5e-4  # the chance that a last row matches a statistic by accident
@@ -29,7 +28,7 @@ class Profile:
         self.dataset, self.head = dataset, dataset.head.take(columns=columns)
         size = len(columns)
         self.room = int(np.clip(2**15 // size, 20, 1000))
-        self.read, self.count, self.share = 0, 0, 1.0
+        self.read = self.count = 0  # all the rows, and the complete ones
         self.totals, self.squares = np.zeros((2, size))
         self.least, self.most = np.full(size, np.inf), np.full(size, -np.inf)
         self.last = self.sample = np.zeros((0, size + 1))  # each row begins with its number
@@ -40,17 +39,16 @@ class Profile:
         self.read, self.count = self.read + len(batch.complete), self.count + len(batch)
         if not len(batch):
             return
-        columns = [column.rough() for column in batch.columns[: len(self.totals)]]
-        self.totals += [x.sum() for x in columns]
-        self.squares += [x @ x for x in columns]
-        self.least = np.fmin(self.least, [x.min() for x in columns])
-        self.most = np.fmax(self.most, [x.max() for x in columns])
-        self.share = min(self.room / self.count, 1)
-        picked = np.flatnonzero(numbers * _GOLDEN % 1 < self.share)
-        kept = self.sample[self.sample[:, 0] * _GOLDEN % 1 < self.share]
-        self.sample = np.vstack([kept, np.array([x[picked] for x in (numbers, *columns)]).T])
-        end = np.array([x[-self.room :] for x in (numbers, *columns)]).T
-        self.last = np.vstack([self.last, end])[-self.room :]
+        rows = np.array([numbers, *(x.rough() for x in batch.columns[: len(self.totals)])]).T
+        values, share = rows[:, 1:], self.room / self.count
+        self.totals += values.sum(axis=0)
+        self.squares += np.einsum("ij,ij->j", values, values)
+        self.least = np.fmin(self.least, values.min(axis=0))
+        self.most = np.fmax(self.most, values.max(axis=0))
+        self.sample = np.vstack(
+            [x[np.modf(x[:, 0] * _GOLDEN)[0] < share] for x in (self.sample, rows)]
+        )
+        self.last = np.vstack([self.last, rows[-self.room :]])[-self.room :]
 
 
 @np.errstate(all="ignore")
@@ -79,7 +77,7 @@ def refuse_statistics(profile: Profile) -> None:
     spread = np.sqrt(unbiased) * np.fmin(1 + (rows - mean) ** 2 / unbiased, count)
     for (name, values), rounded in product(statistics, (False, True)):
         slack = units / 2 + 1e-6 * np.abs(values)
-        slack += rounded * finest * count ** (0.5 if name == "total" else -0.5) / 2
+        slack += rounded * finest * count ** (0.5 if name == "total" else -0.5)
         matches = (np.abs(rows - values) <= slack).all(axis=1) & (count[:, 0] > 1)
         for i in np.flatnonzero(matches).tolist():
             chance, footer = np.prod(np.fmin(slack[i] / spread[i], 1)), profile.read - numbers[i]
@@ -141,59 +139,49 @@ def refuse_indexes(profile: Profile, has_outcome: bool) -> None:
 
     If there is an outcome, it is the last column.
     """
-    rows, columns = profile.sample[:, 0], profile.sample[:, 1:].T
-    if not len(rows):
+    if not profile.count:
         return
-    whole = np.asarray((columns == columns.round()).all(axis=1))
-    steps = np.diff(columns)
-    ordered = np.asarray((steps > 0).any(axis=1) != (steps < 0).any(axis=1))
-    y = columns[-1] if has_outcome else None
-    scale = np.inf if y is None else max(y.std(), np.median(np.abs(columns[:-1] - y), axis=1).min())
+    rows, columns = profile.sample[:, 0], profile.sample[:, 1:].T
+    rising, falling = ((sign * np.diff(columns) > 0).any(axis=1) for sign in (1, -1))
+    ordered, whole = np.asarray(rising != falling), np.asarray((columns % 1 == 0).all(axis=1))
+    y, many = columns[-1], len(rows) >= ENOUGH
+    scale = max(y.std(), min(np.median(np.abs(columns[:-1] - y), axis=1), default=0))
     for j, x in enumerate(columns[: len(columns) - has_outcome]):
-        counts = len(x) >= ENOUGH and whole[j] and np.ptp(x - rows) == 0
-        index = counts or _is_like_an_index(profile.head, j, x, rows, whole, ordered, has_outcome)
-        if y is not None and not counts:
-            if y.std() and (x - y).var() < y.var() / 2:
-                continue  # it follows the outcome, if with a bias
-            offset = abs(np.median(x - y)) / scale
-            if y.std() and len(x) > 2 and offset > (4 if len(x) >= ENOUGH else 20):
-                raise _no_member(
-                    profile.head, j, "is nowhere near the outcome, so it looks like a label"
-                )
-            related = (
-                not ordered[j] and np.corrcoef(x, y)[0, 1] * len(x) ** 0.5 > 3
-                if index and len(x) > 1
-                else False
+        natural, varies = whole[j] and x.min() >= 0, np.ptp(x) > 0
+        counts = natural and varies and np.ptp(x - rows) == 0
+        name = profile.head.columns[j] if profile.head.columns else ""
+        signs = (
+            all(_DATE.fullmatch(str(c).removesuffix(".0")) for c in profile.head.cells[:50, j]),
+            (natural or ordered[j]) and labels.named_as_index(name),
+            # A few rows that count: years, or the only whole numbers.
+            counts and len(x) > 2 and (1900 <= x[0] < 2100 or not whole.all()),
+            # A cycle, as of folds or weekdays.
+            many and natural and varies and np.ptp((x - rows) % (np.ptp(x) + 1)) == 0,
+            # Time, or blocks, beside columns that go up and down.
+            many
+            and ordered[j]
+            and not ordered.all()
+            and (natural or _t(x, rows) > 100 * len(x) ** 0.5),
+            # Any other identifier. Without an outcome to judge it by, that takes more rows.
+            natural and varies and not whole.all() and len(x) >= (5 if has_outcome else ENOUGH),
+            natural and varies and has_outcome and len(x) >= 30,
+        )
+        evidence = "looks like an index" if any(signs) else ""
+        if has_outcome and y.std() and not (counts and many):
+            if (x - y).var() < y.var() / 2 or np.mean((x - y) ** 2) < y.var():
+                evidence = ""  # it follows the outcome, if with a bias
+            elif len(x) > 2 and abs(np.median(x - y)) > scale * (4 if many else 20):
+                evidence = "is nowhere near the outcome, so it looks like a label"
+            elif evidence and not ordered[j] and _t(x, y) > 3:
+                evidence = ""
+        if evidence:
+            raise InputError(
+                f"{profile.head.title(j)} {evidence} and not a member; name the members with "
+                "--columns a,b,c (in Python: columns=[...]), with that one if it is a member"
             )
-            index = index and not (related or np.mean((x - y) ** 2) < y.var())
-        if index:
-            raise _no_member(profile.head, j, "looks like an index")
 
 
-def _is_like_an_index(
-    head: Table, j: int, x: Reals, rows: Reals, whole: Mask, ordered: Mask, has_outcome: bool
-) -> bool:
-    natural = whole[j] and x.min() >= 0
-    if all(_DATE.fullmatch(str(cell).removesuffix(".0")) for cell in head.cells[:50, j]):
-        return True
-    if (natural or ordered[j]) and head.columns and labels.named_as_index(head.columns[j]):
-        return True
-    if not np.ptp(x):
-        return False
-    if len(x) < ENOUGH:
-        years = x.min() >= 1900 and x.max() < 2100
-        return bool(natural and len(x) > 2 and np.ptp(x - rows) == 0 and (years or not whole.all()))
-    cycles = natural and np.ptp((x - rows) % (np.ptp(x) + 1)) == 0
-    steady = (
-        ordered[j] and not ordered.all() and (natural or abs(np.corrcoef(x, rows)[0, 1]) > 0.9999)
-    )
-    return bool(
-        cycles or steady or (natural and (not whole.all() or (has_outcome and len(x) >= 30)))
-    )
-
-
-def _no_member(head: Table, j: int, evidence: str) -> InputError:
-    return InputError(
-        f"{head.title(j)} {evidence} and not a member; name the members with --columns a,b,c (in "
-        "Python: columns=[...]), with that one if it is a member"
-    )
+def _t(x: Reals, y: Reals) -> float:
+    """Student's t for their correlation, without its sign."""
+    r = np.mean((x - x.mean()) * (y - y.mean())) / (x.std() * y.std())
+    return float(abs(r) * np.sqrt((len(x) - 2) / max(1 - r * r, 0)))

@@ -74,6 +74,7 @@ def test_long_tables_as_people_save_them(run, quick, text):
     [
         (changed(150, CELLS[148][1], ""), "line 150, column 'b' is empty"),
         (changed(150, CELLS[148][1], "NaN"), "line 150, column 'b' is 'NaN', a missing value"),
+        (changed(150, CELLS[148][1], "inf"), "line 150, column 'b' is 'inf'"),
         (changed(150, CELLS[148][1], "1e+-2"), "line 150, column 'b' is '1e+-2'"),
         (changed(150, CELLS[148][1], "1e0x1"), "is '1e0x1'"),
         (changed(150, CELLS[148][1], '"1,5"'), "the decimal point of the rows above"),
@@ -82,7 +83,7 @@ def test_long_tables_as_people_save_them(run, quick, text):
         (changed(201, "t199", "\N{NO-BREAK SPACE}Total"), "looks like a summary"),
         (TEXT + TEXT, "line 202, column 'when' is 'when'"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_late_fault_is_placed(run, quick, text, said):
     assert said in run(f"solve t.csv {OPTIONS}", {"t.csv": text}).stderr
@@ -107,7 +108,10 @@ def test_arrow_reads_what_python_reads(run, quick, odd):
     )
 
 
-@given(st.lists(NUMBERS, min_size=1, max_size=2), st.integers(0, 30))
+SHORT = st.from_regex(r"[-+]?[0-9]{1,7}\.[0-9]{0,7}", fullmatch=True)
+
+
+@given(st.lists(NUMBERS | SHORT, min_size=1, max_size=2), st.integers(0, 30))
 def test_arrow_reads_a_number_exactly_or_not_at_all(cells, places):
     try:
         column = arrow._column(pa.array(cells), places)
