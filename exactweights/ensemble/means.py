@@ -24,7 +24,7 @@ from exactweights.tables.cells import (
 from exactweights.tables.layout import ReadOptions
 from exactweights.tables.table import Labels, Table, counting, default_names, grid, locate
 
-_MEAN = re.compile(r"(?<![a-z])means?(?![a-z])", re.IGNORECASE)
+_MEAN = re.compile("means?", re.IGNORECASE)
 
 
 def read(given: str, members: Members, decimal: DecimalMark | None) -> Vector:
@@ -32,12 +32,11 @@ def read(given: str, members: Members, decimal: DecimalMark | None) -> Vector:
     if not given or (looks_numeric(given.split(",")[0]) and not os.path.exists(given)):
         return members.vector(given.split(","), "--means")[0].entries()
     with files.on_disk(Path(given)) as path:
-        cells, separator = _cells(path, decimal)
+        cells, separator = _cells(path, len(members), decimal)
         names = members.names
         found = [*_lists(cells.T.tolist(), names), *_lists(cells.tolist(), names)]
-        headings = [cell for cell in cells.flat if cell.casefold() in ("mean", "means")]
-        if headings or any(_MEAN.search(heading) for heading, _ in found):
-            found = [x for x in found if (x[0] in headings if headings else _MEAN.search(x[0]))]
+        if any(map(_MEAN.fullmatch, cells.flat)):
+            found = [(heading, values) for heading, values in found if _MEAN.fullmatch(heading)]
         lists = {tuple(values) for _, values in found}
         if len(lists) != 1:
             raise InputError(
@@ -53,10 +52,11 @@ def read(given: str, members: Members, decimal: DecimalMark | None) -> Vector:
         return table.read("decimal")[0].entries()
 
 
-def _cells(path: Path, decimal: DecimalMark | None) -> tuple[NDArray[Any], str]:
+def _cells(path: Path, size: int, decimal: DecimalMark | None) -> tuple[NDArray[Any], str]:
     """Those below any titles, with each heading above its column; and the separator."""
     rows, separator = readers.rows_of(path, ReadOptions(decimal=decimal))
-    rows = [row for row in rows if row.filled and not row.comment]
+    headers = [row for row in rows if row.comment and all(map(is_text, row.filled))][-1:]
+    rows = [row for row in rows if row.filled and (not row.comment or row in headers)]
     body = [row for row in rows if any(map(is_number, row.cells))]
     lines, width = [row.cells for row in rows], max((len(row.cells) for row in body), default=0)
     if uneven := [row for row in body if len(row.cells) < width]:
@@ -64,10 +64,10 @@ def _cells(path: Path, decimal: DecimalMark | None) -> tuple[NDArray[Any], str]:
     if body and (top := rows.index(body[0])) and len(lines[top - 1]) == width - 1:
         if separator == "," and all(re.fullmatch(r"-?\d+,\d+%?", ",".join(x.cells)) for x in body):
             lines = [[",".join(line)] for line in lines]  # one column, with decimal commas
-        elif width > 2 or _MEAN.search(lines[top - 1][0]):
+        elif width > 2 or _MEAN.fullmatch(lines[top - 1][0]):
             lines[top - 1] = ["", *lines[top - 1]]  # R writes no corner
-    if lines[:1] == [["", "0"]]:  # how pandas heads a series
-        lines[0] = ["", "mean"]
+    if lines[:1] == [["", "0"]] or (lines[:1] == [["0"]] and len(lines) == size + 1):
+        lines[0] = [*lines[0][:-1], "mean"]  # how pandas heads a series
     return grid(lines, ""), separator
 
 
@@ -88,11 +88,9 @@ def _lists(lines: list[list[str]], names: Labels) -> Iterator[tuple[str, list[st
             labels.UNNAMED.fullmatch(heading) or labels.named_as_index(heading)
         )
         index = k == 0 and lines[1:] and (headed or tuple(values) == counting(size))
-        if (
-            line is not key
-            and not index
-            and (any(map(is_number, values)) or _MEAN.search(heading or ""))
-        ):
+        # One whose numbers are missing or spoilt still counts, so that no other takes its place.
+        spoilt = heading and all(is_missing(x) or x[0].isdigit() for x in values)
+        if line is not key and not index and (spoilt or any(map(is_number, values))):
             yield heading or "", values
 
 

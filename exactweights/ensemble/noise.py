@@ -93,16 +93,20 @@ def undetermined(optimum: Optimum, noise: Noise) -> list[int]:
     # Sizes that are powers of two near 1/sqrt(floor) give every member an equal say.
     reach = [fmpq(2) ** ((f.q.bit_length() - f.p.bit_length()) // 2) for f in floor]
     aim = [r * draw.choice((-1, 1)) * draw.randrange(2**20, 2**21) for r in reach]
+    excess = part - Matrix.diagonal_of(floor)
     for sign in (1, -1) if any(inward) else (1,):
         target = [abs(p) * way if way else p * sign for p, way in zip(aim, inward, strict=True)]
         step = _yield_to(target, part, floor, optimum, movable)
-        if (part - Matrix.diagonal_of(floor)).quadratic(step) < 0:
+        if any(cuts) and excess.quadratic(step) >= 0:  # coarse noise is near the other curvatures
+            step = _yield_to(list(map(_coarse, step)), part, floor, optimum, movable)
+        if excess.quadratic(step) < 0:
             moves = list(zip(movable, (_coarse(v) ** 2 for v in step), strict=True))
             shares = {
                 i: move * (sizes[i] or min(filter(None, sizes), default=ONE)) for i, move in moves
             }
             # Coarse rounding also leaks into members that have no part in it, but only so far.
             leak = 4 * sum((move * cuts[i] for i, move in moves), ZERO)
+            leak = min(leak, max(move * matrix[i, i] for i, move in moves) / 16)
             cut = max(shares.values()) * INVOLVED**2
             found |= {i for i, move in moves if shares[i] > cut and move * matrix[i, i] >= leak}
     return sorted(found)

@@ -82,12 +82,8 @@ def as_csv(
     That is rounded to `digits` digits, or else a fraction. `notes` receives what was skipped.
     """
     numbers, titles = columns_for(dataset, names, weights, False), dataset.head.columns
-    members = {name.casefold() for name in names}
-    others = [
-        j
-        for j, name in enumerate(dataset.names)
-        if j not in numbers and name.casefold() not in members
-    ]
+    idle = [name for name, weight in zip(names, weights, strict=True) if not weight]
+    others = [j for j, name in enumerate(dataset.names) if j not in numbers and name not in idle]
     kept = [j for j in others if _may_identify(dataset, j)]
     request = Request(numbers, "decimal", allow_missing, missing or (), True, kept)
     request = replace(request, remedy="leave its prediction empty with --allow-missing")

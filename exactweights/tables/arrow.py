@@ -17,6 +17,7 @@ from exactweights.exact.doubles import Mask
 from exactweights.exact.numbers import FULL_DIGITS, read_number
 from exactweights.tables.cells import MISSING
 from exactweights.tables.dataset import Batch, Request, numeric_codes
+from exactweights.tables.labels import like
 from exactweights.tables.layout import BLANK_ROWS, Layout
 
 DIGITS = 38  # of a decimal128
@@ -40,11 +41,10 @@ def read(
             if layout.options.every_row:
                 return None
             cells = [column.filter(pc.invert(blank)) for column in cells]
-        labels = (cells[j] for j, _ in layout.patterns if j not in request.numbers)
-        if not request.all_rows and not all(
-            pc.all(_matches(x, rf".*\d.*|{MISSING}")).as_py() for x in labels
-        ):
-            return None
+        for j, pattern in () if request.all_rows else layout.patterns:
+            usual = rf"{like(pattern)}|{MISSING}".replace("a-z", r"\pL")
+            if j not in request.numbers and not pc.all(_matches(cells[j], usual)).as_py():
+                return None
         chosen, complete = [cells[j] for j in request.numbers], np.ones(len(cells[0]), dtype=bool)
         if comma:
             if any(b"." in column.buffers()[2].to_pybytes() for column in chosen):

@@ -15,7 +15,7 @@ from exactweights.tables.table import Table
 
 DecimalMark = Literal["point", "comma"]
 
-MISSING = r"[-.?]?|#?n/?a|n\.a\.|<na>|[-+]?nan|nat|null|none|#\S+[!?]"  # in any letter case
+MISSING = r"[-.?]?|--|#?n/?a|n\.a\.|<na>|[-+]?nan|nat|null|none|#\S+[!?]"  # in any letter case
 
 _MISSING = re.compile(MISSING, re.IGNORECASE)
 _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
@@ -33,7 +33,10 @@ _SPELLINGS = {
 _MONEY = re.compile(rf"([-+\u2212]?)[{_CURRENCY}]\s?(.+)|(.+?)\s?[{_CURRENCY}]")
 # What stands around a number that we do not read. Such a cell is refused, and not taken for text.
 _DRESS = re.compile(
-    rf"[{_CURRENCY}()\[\]*]|\b(usd|eur|gbp|chf)\b|(?<=\d)(-|d[-+]\d+)$|^['<>~≈]", re.IGNORECASE
+    rf"""^[a-z][\w.]*\((?=-?\d*\.\d)  # tensor(0.5)
+    | [{_CURRENCY}()\[\]*] | \b(usd|eur|gbp|chf)\b | ^['<>~≈]
+    | (?<=\d)(-|d[-+]\d+)$  # a trailing minus, or Fortran's exponent""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -74,10 +77,10 @@ def is_text(cell: Any) -> bool:
 
 
 def holds_numbers(column: Sequence[Any]) -> bool:
-    """Whether it ends in a number, or is half numbers. A stray word in it is refused later."""
+    """Whether a quarter of its cells are numbers. A stray word among them is refused later."""
     sample = [*column[: -1 : len(column) // 50 + 1], *column[-1:]]
     texts = [is_text(cell) for cell in sample if not is_missing(cell)]
-    return not texts or not texts[-1] or 2 * sum(texts) <= len(texts)
+    return 4 * sum(texts) <= 3 * len(texts)
 
 
 def _respell(cell: str, mark: str) -> str | None:

@@ -83,7 +83,13 @@ def read_batch(
             i, j = np.argwhere(gaps.T)[0].tolist()
             shown = str(cells[j][i]).strip()
             found = "is empty" if shown in ("", "None") else f"is {quote(shown)}, a missing value"
-            raise InputError(f"{place(i, j)} {found}; fill it in, or {request.remedy}")
+            idle = gaps[j].all() and len(complete) > 1 and not gaps.all() and request.remedy == DROP
+            remedy = (
+                "leave out that column by naming the others with --columns"
+                if idle
+                else request.remedy
+            )
+            raise InputError(f"{place(i, j)} {found}; fill it in, or {remedy}")
         cells = [column[kept] for column in cells]
     columns = [
         read_column(column, request.floats, partial(lambda j, i: place(int(kept[i]), j), j))
@@ -100,6 +106,8 @@ def numeric_codes(codes: Sequence[str]) -> list[float]:
 
 def rough(cell: Any) -> float:
     """The nearest double to a plain number, and otherwise NaN."""
+    if isinstance(cell, str) and cell.endswith("%"):
+        cell = cell[:-1].rstrip() + "e-2"
     try:
         return float(cell) if not isinstance(cell, str) or looks_numeric(cell) else np.nan
     except (TypeError, ValueError, OverflowError):

@@ -13,8 +13,6 @@ from exactweights.tables.cells import DecimalMark, is_number
 # In order of preference: the first three are seldom anything but separators.
 SEPARATORS = ("\t", ";", "|", ",", " ")
 
-_RULE = re.compile(r":?--+:?|:-:?|-:|==+")  # a line drawn across a table
-
 
 @dataclass(frozen=True)
 class Row:
@@ -30,6 +28,9 @@ class Row:
     def reach(self) -> int:
         """Its width without trailing blanks."""
         return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
+
+    def uncommented(self) -> "Row":
+        return Row(self.line, [self.comment + self.at(0), *self.cells[1:]])
 
     def at(self, j: int) -> str:
         return self.cells[j] if j < len(self.cells) else ""
@@ -66,6 +67,8 @@ def rows(text: str, separator: str, before: int = 0) -> Iterator[Row]:
     """Every row of text that has so many lines `before` it."""
     lines = (f"{x.strip()}\n" for x in io.StringIO(text)) if separator == " " else io.StringIO(text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    # A line drawn across the table. Outside Markdown, two dashes mark a missing value.
+    rule = re.compile(r":?--[-+]*:?|:-:?|-:" if separator == "|" else r"---[-+]*|==+")
     last = 0
     try:
         for record in reader:
@@ -78,7 +81,7 @@ def rows(text: str, separator: str, before: int = 0) -> Iterator[Row]:
                 comment = f"{cells.pop(0)} "
             elif cells and cells[0].startswith(("# ", "% ")):
                 comment, cells[0] = cells[0][:2], cells[0][2:].strip()
-            drawn = any(cells) and all(map(_RULE.fullmatch, filter(None, cells)))
+            drawn = any(cells) and all(rule.fullmatch(x) for x in cells if x)
             yield Row(before + last, [] if drawn else cells, comment)
     except csv.Error as error:
         raise InputError(

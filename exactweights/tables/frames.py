@@ -125,6 +125,7 @@ def _check_last_labels(
     start = max(length - HEAD, 0)
     ends = [(head.cells[:, j], cells_of(part[j].values, start, length)) for j in aside[:1]]
     for first, last in ends + ([] if index is None else [(index[:HEAD], index[start:])]):
-        labels.refuse_unlike(
-            labels.pattern_of(first), last, lambda _: f"a label near the end of {head.name}", True
-        )
+        if pattern := labels.pattern_of(first):
+            labels.refuse_unlike(
+                pattern, last, lambda _: f"a label near the end of {head.name}", True
+            )

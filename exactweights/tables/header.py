@@ -10,7 +10,9 @@ from exactweights.errors import InputError, listing
 from exactweights.tables.cells import holds_numbers, is_number, is_text
 from exactweights.tables.dataset import rough
 from exactweights.tables.delimited import Row
-from exactweights.tables.labels import counts, named_as_index
+from exactweights.tables.labels import counts, named_as_index, pattern_of, skeleton
+
+_INTRODUCES = re.compile(r"[:=]$| = |^>+ ")  # as a title or a prompt does
 
 
 def find_header(rows: list[Row], given: bool | None, square: bool) -> tuple[int, bool]:
@@ -34,10 +36,13 @@ def find_header(rows: list[Row], given: bool | None, square: bool) -> tuple[int,
     width = max(widths, key=lambda w: (widths[w], w))
     top = [] if given is False else list(takewhile(may_precede_the_body, rows))
     worded = [row for row in top if _is_worded(row, needed) and len(row.filled) >= len(needed)]
+    pattern = pattern_of(row.cells[0] for row in data[:50])
+    worded = [row for row in worded if skeleton(row.cells[0]) != pattern]  # labelled as data are
     worded = [row for row in worded if row.reach > 1 or width == 1]  # one cell is a title
     worded = [row for row in worded if not row.comment] or worded
     for upper, lower in pairwise(worded):
-        rivals = _fits(upper, len(lower.cells)) and not upper.comment
+        distinct = len(set(upper.filled)) == len(upper.filled)  # or it only groups the columns
+        rivals = _fits(upper, len(lower.cells)) and distinct and not upper.comment
         if given is None and rivals and lower.line == upper.line + 1:
             raise InputError(
                 f"lines {upper.line} and {lower.line} could each be the header; correct or delete "
@@ -54,9 +59,13 @@ def find_header(rows: list[Row], given: bool | None, square: bool) -> tuple[int,
 
 
 def _is_worded(row: Row, needed: list[int]) -> bool:
-    """Whether it could name columns. A row that ends in a colon or in = introduces the table."""
+    """Whether it could name columns."""
     names = any(is_text(row.at(j)) for j in needed) or all(map(is_text, row.filled))
-    return names and not any(map(is_number, row.filled)) and row.filled[-1][-1] not in ":="
+    return (
+        names
+        and not any(map(is_number, row.filled))
+        and not _INTRODUCES.search(" ".join(row.filled))
+    )
 
 
 def _fits(row: Row, width: int) -> bool:
@@ -71,13 +80,19 @@ def _is_header(row: Row, below: list[Row], numeric: list[int], square: bool) -> 
         return False
     # A symmetric matrix also repeats its first row down its first column, so labels must count.
     ordered = sorted(firsts, key=lambda x: x.zfill(9))
-    numbered = sorted(firsts) == sorted(row.cells[1 : row.reach]) and _numbering(ordered)
+    repeated = sorted(firsts) == sorted(row.cells[1 : row.reach])
+    numbered = repeated and _numbering(ordered)
+    if square and repeated and not (corner or numbered) and 0 in numeric:
+        raise InputError(
+            f"the cell at line {row.line}, column 1 is empty; fill it in, or give --header if that "
+            "row and column hold the members' names"
+        )
     if not corner and all(firsts):
         return 0 not in numeric or numbered or (counts(firsts) and not square) or _numbering(firsts)
     if named_as_index(corner) and corner not in firsts:
         return True
     if square and is_text(corner) and 0 in numeric:
-        return numbered and not re.search(r"\d", corner)
+        return repeated and not re.search(r"\d", corner)
     if square:
         return len(below) == len(row.filled) > 1 and _numbering(row.filled)  # a row too many
     word_above_dates = not re.search(r"\d", corner) and all(re.search(r"\d", x) for x in firsts)

@@ -30,7 +30,9 @@ def skeleton(label: Any) -> str:
     >>> skeleton("3 May 2024"), skeleton("2024-05-03"), skeleton("Std Dev")
     ('9 a 9', '9-9-9', 'a a')
     """
-    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", "" if is_blank(label) else str(label)))
+    return re.sub(
+        r"[^\W\d]+", "a", re.sub(r"\d+", "9", " ".join(str("" if label is None else label).split()))
+    )
 
 
 def pattern_of(labels: Iterable[Any]) -> str | None:
@@ -40,19 +42,23 @@ def pattern_of(labels: Iterable[Any]) -> str | None:
     return usual if "9" in usual and count > max(found.total() / 2, 1) else None
 
 
+def like(pattern: str) -> str:
+    """A regular expression for labels that could be of the pattern: they have a digit, and neither
+    a word nor a leading # unless it has."""
+    barred = "" if "a" in pattern else "a-z"
+    first, other = f"[^{barred}{'#' * (pattern[0] != '#')}\\n]", f"[^{barred}\\n]"
+    return f"(?:{first}{other}*)?[0-9]{other}*"
+
+
 def refuse_unlike(
-    pattern: str | None, labels: Collection[Any], place: Callable[[int], str], ends: bool
+    pattern: str, labels: Collection[Any], place: Callable[[int], str], ends: bool
 ) -> None:
-    """Refuse a label with no digit among those of a pattern, or a last one like no other."""
-    if pattern is None:
-        return
-    shapes = list(map(skeleton, labels))
+    """Refuse a label that is not like the pattern. The last may not be blank, or a part of it."""
+    shapes, usual = list(map(skeleton, labels)), re.compile(like(pattern))
     for i, (label, shape) in enumerate(zip(labels, shapes, strict=True)):
-        if ends and i + 1 == len(labels) and shape not in (pattern, *shapes[:-1]):
-            odd = is_blank(label) or not is_missing(label)
-        else:
-            odd = "9" not in shape and not is_missing(label)
-        if odd:
+        partial = ends and i + 1 == len(labels) and shape.count("9") < pattern.count("9")
+        lone = partial and shape not in shapes[:-1] and (is_blank(label) or not is_missing(label))
+        if lone or not (usual.fullmatch(shape) or is_missing(label)):
             below = len(labels) - i if ends and pattern not in shapes[i:] else 0
             shown = "empty" if is_blank(label) else quote(str(label))
             raise summary_row(f"{place(i)} is {shown}, unlike the other labels", below)

@@ -65,37 +65,40 @@ class Layout:
         return Table(name, cells, self.names, lines=lines, positions=positions, notes=notes)
 
     def body(self, rows: list[Row], ends: bool) -> tuple[list[Row], tuple[str, ...]]:
-        every, end = self.options.every_row, len(rows)
-        if every:
+        end = len(rows)
+        if self.options.every_row:
             rows = [self._uncommented(row) for row in rows]
         while ends and end and self._is_below_the_table(rows[end - 1], rows[max(end - 2, 0)]):
             end -= 1
         inner = [row for row in rows[:end] if not row.comment]
-        blanks = [row for row in inner if len(row.cells) == self.width and not row.filled]
-        # With no label to tell the rows apart, a skipped one would shift all the results below it.
-        keeps_blanks = every and len(self.numeric) == len(self.used)
-        body = [
-            row for row in inner if row.filled or (keeps_blanks and row.cells == [""] * self.width)
-        ]
+        body = [row for row in inner if self._counts(row)]
+        blanks = any(len(row.cells) == self.width > 0 and not self._counts(row) for row in inner)
         cut = max(len(body) - self.options.skip_footer * ends, 0)
         comments = [row for row in rows if row.comment and row.filled]
         return body[:cut], (
             *_skipped("a comment", comments[:3]),
             *["So were more comments."] * bool(comments[3:]),
-            *[BLANK_ROWS] * bool(self.width and blanks and not keeps_blanks),
+            *[BLANK_ROWS] * blanks,
             *_skipped("part of the footer", body[cut:]),
             *_skipped("a footnote", [row for row in rows[end:] if not row.comment]),
         )
 
+    def _counts(self, row: Row) -> bool:
+        """With no label to tell the rows apart, skipping a blank one would shift those below it."""
+        unlabelled = self.options.every_row and len(self.numeric) == len(self.used)
+        return bool(row.filled) or (unlabelled and len(row.cells) == self.width)
+
     def _uncommented(self, row: Row) -> Row:
         if row.comment and len(row.cells) == self.width and any(map(is_number, row.cells[1:])):
-            return Row(row.line, [row.comment + row.cells[0], *row.cells[1:]])
+            return row.uncommented()
         return row
 
     def _is_below_the_table(self, row: Row, above: Row) -> bool:
         """A footnote is one cell of text, where a label would be, that is not like the labels."""
         if row.comment or not row.filled:
-            return True
+            return bool(row.comment) or not self._counts(row)
+        if self.width > len(row.cells) > 1 and all(map(is_text, row.filled)):
+            return True  # its commas were taken for separators
         like_a_row = len(row.cells) == self.width and self.options.every_row and above.filled
         like_a_label = (0, labels.skeleton(row.filled[0])) in self.patterns
         alone = len(row.filled) == 1 and row.reach <= self.used[0] + 1 and len(self.used) > 1
@@ -130,7 +133,8 @@ def arrange(
         notes += _skipped("the name of the row labels", [below.pop(0)])
     if header and options.header is None and any(map(is_number, header.cells)):
         notes.append(f"Line {header.line} was read as the header.")
-    rows = [row for row in rows if below and row.line >= below[0].line]
+    top = max((row.line for row in filled[: len(filled) - len(below)]), default=0)
+    rows = [row for row in rows if row.line > top]
     # A first pass, with no regard to widths, finds the rows that set them.
     loose = Layout(options, None, range(margin, max(row.reach for row in filled)), None)
     body, _ = loose.body(rows, ends)
@@ -138,6 +142,10 @@ def arrange(
         raise InputError("there are no rows below the header; add some, or give --no-header")
     layout = _settled(header, body, options, square)
     table = layout.table(rows, ends)
+    if header and header.at(0) and layout.names and not (layout.names[0] or square):
+        notes.append(
+            "The header is one cell short, so the first column was taken to name the rows."
+        )
     _refuse_strays(table, layout.numeric)
     aside = [j for j in range(square, len(layout.used)) if j not in layout.numeric]
     return layout, replace(table, notes=(*notes, *table.notes, *aside_notes(table, aside)))
@@ -145,9 +153,11 @@ def arrange(
 
 def _names_the_index(row: Row, below: list[Row], margin: int, square: bool) -> bool:
     """pandas writes the name of its index alone, on a second line of the header."""
-    pattern = labels.pattern_of(other.at(margin) for other in below[:50])
-    unlike = square or len(row.cells) == 1 or pattern not in (None, labels.skeleton(row.at(margin)))
-    return row.reach == margin + 1 and is_text(row.at(margin)) and unlike and not row.comment
+    dated = labels.pattern_of(x.at(margin) for x in below[:50]) and "9" not in labels.skeleton(
+        row.at(margin)
+    )
+    alone = row.reach == margin + 1 and is_text(row.at(margin)) and not row.comment
+    return alone and bool(square or dated or len(row.cells) == 1)
 
 
 def _settled(header: Row | None, body: list[Row], options: ReadOptions, square: bool) -> Layout:

@@ -39,7 +39,8 @@ def of_column(cells: NDArray[Any]) -> float:
 def of_matrix(cells: NDArray[Any]) -> list[float]:
     """Half a unit of the last digit printed in each row. Empty if the entries look exact.
 
-    They do if they are few and short, as in a textbook, or are halves, quarters and so on.
+    They do, as in a textbook, if they are few and short, or halves, quarters and so on, or if the
+    variances are squares of short decimals.
 
     >>> of_matrix(np.array([[0.2602, 0.1517], [0.1517, 1.1241]])), of_matrix(np.eye(2) * 0.99)
     ([5e-05, 5e-05], [])
@@ -51,9 +52,13 @@ def of_matrix(cells: NDArray[Any]) -> list[float]:
     exponents, lengths = _spelling(values)
     ends = exponents + 1 - lengths
     filled = (ends == ends.min()) | (lengths == lengths.max())  # to so many places, or digits
-    if lengths.sum() < 12 or filled.mean() <= 0.5 or not 3 <= lengths.max() < FULL_DIGITS:
+    long = (lengths.sum() >= 12 and lengths.max() >= 3) or (len(values) >= 5 and ends.min() <= -4)
+    variances = np.abs([rough(x) for x in cells.diagonal()])
+    roots = np.sqrt(variances[:SAMPLE])
+    from_roots = (roots != 1).any() and all(f"{x:.3g}" == f"{x:.12g}" for x in roots)
+    if not long or from_roots or filled.mean() <= 0.5 or lengths.max() >= FULL_DIGITS:
         return []
-    scales = np.abs([rough(x) for x in cells.diagonal()]).clip(1e-30, max(map(abs, values)))
+    scales = variances.clip(1e-30, max(map(abs, values)))
     last = np.fmax(ends.min(), np.floor(np.log10(scales)) + 1 - lengths.max())
     return list((0.5 / 10.0**-last).tolist())
 

@@ -14,7 +14,7 @@ _BRACKETED = re.compile(
     re.VERBOSE,
 )
 _LATEX_FRAME = re.compile(
-    r"""^(?:\w+\s*=\s*)? (?:\\left[(\[])? \\begin\{\w+\*?\} (?:\[\w+\])? (?:\{[lcr|\ ]+\})?
+    r"""^(?:\\?\w+\s*=\s*)? (?:\\left[(\[])? \\begin\{\w+\*?\} (?:\[\w+\])? (?:\{[lcr|\ ]+\})?
     | \\end\{\w+\*?\} (?:\\right[)\]])? | \\(?:hline|toprule|midrule|bottomrule|[\[\]]) | \$""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -43,7 +43,7 @@ def undressed(text: str) -> str:
     if scale := re.search(_MATLAB_SCALE, text):
         numbers = re.sub(r"(?<!\S)-?\d+\.\d+(?!\S)", rf"\g<0>e{scale[1]}", text[scale.end() :])
         return text[: scale.start()] + numbers
-    return re.sub(rf"{_R_HEADER}|^ *\[\d+,\]", "", text) if "[" in text else text
+    return re.sub(rf"{_R_HEADER}|^ *\[\d+,?\]", "", text) if "[" in text else text
 
 
 def _from_brackets(inside: str) -> str | None:

@@ -18,7 +18,9 @@ from exactweights.tables.dataset import Batch, Dataset
 ENOUGH = 8  # rows, to show a pattern
 UNLIKELY = 5e-4  # the chance that a last row matches a statistic by accident
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples pick rows evenly, in step with no cycle
-_DATE = re.compile(r"(19|20)\d\d(/\d\d?|[01]\d([0-3]\d)?)|\d\d?/(19|20)\d\d")  # also numbers
+_DATE = re.compile(
+    r"(19|20)\d\d(/\d\d?|[01]\d([0-3]\d)?)|(\d\d?/|[01]\d\.)(19|20)\d\d"
+)  # also numbers
 
 
 class Profile:
@@ -113,7 +115,7 @@ def _stands_out(dataset: Dataset, label: str) -> bool:
 
 @np.errstate(all="ignore")
 def refuse_codes(profile: Profile) -> None:
-    """Refuse an extreme far from the rest, if it is all nines like -99.99, or comes again."""
+    """Refuse an extreme far from the rest, if it is all nines, comes again, or is vast."""
     for j, values in enumerate(profile.sample[:, 1:].T):
         for extreme in {profile.least[j], profile.most[j]} - {np.inf, -np.inf}:
             shown, rest = f"{extreme:.12g}", values[values != extreme]
@@ -121,16 +123,18 @@ def refuse_codes(profile: Profile) -> None:
             nines = abs(extreme) > 9 and set(digits) == {"9"} and len(digits) > 2 - (extreme < 0)
             if nines and not len(rest):  # the other columns have to show what is usual
                 rest = np.delete(profile.sample[:, 1:], j, axis=1).ravel()
-            again = len(values) - len(rest) > 1 and len(set(rest)) >= ENOUGH
-            if (nines or again) and len(rest) > 1:
-                gap = np.abs(rest - extreme).min()
-                if gap > (3 if nines else 10) * rest.std(ddof=1):
-                    raise InputError(
-                        f"{profile.head.title(j)} holds {shown}, far from its other values, which "
-                        "looks like a code for a missing value; declare it with --missing "
-                        f"{shown}, or keep it with --missing none (in Python: "
-                        f"missing=[{shown}] or missing=[])"
-                    )
+            times, varied = len(values) - len(rest), len(set(rest)) >= ENOUGH
+            gap = np.abs(rest - extreme).min() / rest.std(ddof=1) if len(rest) > 1 else 0
+            if (
+                (nines and (gap > 3 or (extreme < 0 and times > 2)))
+                or (varied and extreme <= 0 and times > 1 and gap > 10)
+                or (varied and (extreme <= -999 or extreme >= 1e15) and gap > 100)
+            ):
+                raise InputError(
+                    f"{profile.head.title(j)} holds {shown}, which looks like a code for a missing "
+                    f"value; declare it with --missing {shown}, or keep it with --missing none (in "
+                    f"Python: missing=[{shown}] or missing=[])"
+                )
 
 
 @np.errstate(all="ignore")
@@ -168,7 +172,9 @@ def refuse_indexes(profile: Profile, has_outcome: bool) -> None:
         )
         evidence = "looks like an index" if any(signs) else ""
         if has_outcome and y.std() and not (counts and many):
-            if (x - y).var() < y.var() / 2 or np.mean((x - y) ** 2) < y.var():
+            if many and not whole[j] and (x == y).all():
+                evidence = "is the outcome itself"
+            elif (x - y).var() < y.var() / 2 or np.mean((x - y) ** 2) < y.var():
                 evidence = ""  # it follows the outcome, if with a bias
             elif len(x) > 2 and abs(np.median(x - y)) > scale * (4 if many else 20):
                 evidence = "is nowhere near the outcome, so it looks like a label"

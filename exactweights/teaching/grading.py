@@ -87,7 +87,7 @@ def _table(path: Path, parts: list[str]) -> tuple[delimited.Row, list[delimited.
     for rows in readings:
         for row in rows:
             if not set(parts).isdisjoint(map(_key, row.cells)):
-                return row, [other for other in rows if other.filled]
+                return row, [x.uncommented() for x in rows if x.filled]
     raise InputError(
         f"no row names the parts; begin with the header name,variant,{','.join(parts)}"
     )

@@ -126,7 +126,9 @@ def test_many_members_agree_with_single_solves():
         "mean\n1,0\n2,00",
         '"mean" "sd"\n"1" 1 3\n"2" 2 4',
         ",0\na,1\nb,2",
-        "Mean return,sd\n1,3\n2,4",
+        "# b,a\n2,1",
+        "0\n1\n2",
+        "[1] 1 2",
         "id,name,x\n7,b,2\n8,a,1\n9,c,5",
     ],
 )
@@ -143,6 +145,7 @@ def test_means_as_people_save_them(run, means):
     [
         *("mean,name\n2,zz\n1,yy", "x,y\n1,2\n3,4", "a,1\nb,", "1\n2\n3", ""),
         *("mean,sd\n1,3\nNA,4", "mean,sd\n1,3\n,4", "mean,sd\n,3\n,4", "x,sd\n1,3\nNA,4"),
+        *("n,mu,sd\na,NA,1\nb,NA,2", "n,mu,Mean abs dev\na,5,1\nb,6,2"),
         *("name,mean\nb,2\nNA,1", "b,7203\n2,1", "name,mean,sd\na,high,1\nb,low,2"),
     ],
 )

@@ -76,6 +76,9 @@ def test_any_other_width_is_refused(run, text, said):
         DATED.replace("day,a,b\n", "a b\nday\n").replace(",", " "),
         DATED.replace("day,a,b\n", "day,a,b\n2026-02-28,NA,NA\n"),
         DATED + "2026-03-06,,\n",
+        DATED + "Source: ours, and theirs\n",
+        DATED.replace("day,a,b\n", "Price,Close,Close\nTicker,a,b\nDate,,\n"),
+        BARE.replace("a,b\n", "a,b\n0.1,NA\n--,--\n"),
         DATED.replace("\n", ",\n").replace("b,\n", "b\n"),
         "a;b\n" + "".join(f"{a} €;{b} €\n".replace(".", ",") for a, b in ROWS),
         "a,b\n" + "".join(f"${a},${b}\n".replace("$-", "-$") for a, b in ROWS),
@@ -190,6 +193,8 @@ WEIGHTS = {"w.json": '{"names": ["a", "b"], "weights": ["1/4", "3/4"]}'}
         ("item,a,b\nMilk,1,2\n# 2 pens,3,4", "item,prediction\nMilk,1.75\n# 2 pens,3.75\n"),
         ("item,a,b\nMilk,1,2\nRice,,", "item,prediction\nMilk,1.75\nRice,\n"),
         ("a,b\n1,2\n,\n3,4", 'prediction\n1.75\n""\n3.75\n'),
+        ("a,b\n,\n1,2\n--,--\n,\n", 'prediction\n""\n1.75\n""\n""\n'),
+        ("A,a,b\nx0,,\n1,1,2\n2,1,2", "A,prediction\nx0,\n1,1.75\n2,1.75\n"),
         ("id,a,b\n007,1,2\n205,3,4", "id,prediction\n007,1.75\n205,3.75\n"),
         ("d,a,b,shop,y\nx,1,2,7,.5\nx,3,4,9,.2", "d,shop,prediction\nx,7,1.75\nx,9,3.75\n"),
         ("t,a,b\nt1,1,2\nt2,1,2\nTotal,2,4", "t,prediction\nt1,1.75\nt2,1.75\nTotal,3.5\n"),
@@ -259,6 +264,20 @@ def test_a_last_row_that_is_a_statistic(run, name, table, label):
     values |= {"standard deviation": x.std(0, ddof=1), "root mean square": (x**2).mean(0) ** 0.5}
     text = table + label + "{:.3f},{:.3f}\n".format(*values[name])
     assert f"line 37 holds the {name} of the rows above" in refusal(run, text)
+
+
+@pytest.mark.parametrize("label", ["2026 Total", "#2026-03-03", "Subtotal"])
+@pytest.mark.parametrize("line", [0, 1000, 4000])
+def test_an_odd_label_anywhere_in_a_long_table(run, label, line):
+    days = np.datetime64("2000-01-01") + np.arange(5000)
+    rows = [f"{day},{ROWS[k % 5][0]},{ROWS[k % 4][1]}" for k, day in enumerate(days)]
+    rows.insert(line, f"{label},0.3,0.6")
+    assert f"line {line + 2}, column 'day'" in refusal(run, "\n".join(["day,a,b", *rows]))
+
+
+@pytest.mark.parametrize("cell", ["failed", "tensor(0.5)"])
+def test_a_spoilt_member_is_not_set_aside(run, cell):
+    assert f"is '{cell}'" in refusal(run, "a,b\n1.5,2\n2.5,1\n" + f"3.5,{cell}\n" * 3)
 
 
 def test_rows_that_are_set_apart(run):
@@ -365,6 +384,18 @@ def test_a_dependence_within_the_printed_digits(run, form, seed):
     assert not answer(run, None, "")["fragile"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.1405%\n-0.0468%,0.1151%\n0.0656%,0.0180%,0.0466%",
+        "1.27E-03\n-8.17E-05,1.31E-03\n7.27E-04,4.74E-04,6.26E-04",
+        "0.0015\n-0.0004,0.0017\n0.0007,0.0005,0.0007",
+    ],
+)
+def test_other_ways_to_print_a_dependence(run, text):
+    assert answer(run, text, "")["fragile"]
+
+
 def test_a_printed_correlation_matrix():
     X = np.random.default_rng(0).normal(size=(60, 4))
     X[:, 2] = 0.6 * X[:, 0] + 0.4 * X[:, 1]
@@ -374,7 +405,13 @@ def test_a_printed_correlation_matrix():
 
 @pytest.mark.parametrize(
     "text",
-    ["1,0.99\n0.99,1", "1,0.9999\n0.9999,1", "1,1\n1,1.0000001", "0.04,0.0399\n0.0399,0.0401"],
+    [
+        "1,0.99\n0.99,1",
+        "1,0.9999\n0.9999,1",
+        "1,1\n1,1.0000001",
+        "0.04,0.0399\n0.0399,0.0401",
+        "1.21,1.32,0.55\n1.32,1.44,0.6\n0.55,0.6,2.25",
+    ],
 )
 def test_short_entries_stay_exact(run, text):
     assert not answer(run, text, "")["fragile"]

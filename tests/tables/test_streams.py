@@ -103,9 +103,9 @@ NUMBERS = st.from_regex(r"-?[0-9]{1,25}(\.[0-9]{0,25})?([eE][-+]?[0-9]{1,2})?", 
 def test_arrow_reads_what_python_reads(run, quick, odd):
     cells = [*CELLS[:40], *([x, "1", "0"] for x in odd), *CELLS[40:60]]
     text = "a,b,c\n" + "\n".join(map(",".join, cells))
-    assert json.loads(run(f"solve t.csv {OPTIONS}", {"t.csv": text}).stdout)["weights"] == weights(
-        cells
-    )
+    assert json.loads(run(f"solve t.csv {OPTIONS} --missing none", {"t.csv": text}).stdout)[
+        "weights"
+    ] == weights(cells)
 
 
 SHORT = st.from_regex(r"[-+]?[0-9]{1,7}\.[0-9]{0,7}", fullmatch=True)
