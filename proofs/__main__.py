@@ -8,8 +8,8 @@ from types import ModuleType
 
 import click
 
+from exactweights.kernel.terms import ProofError
 from proofs import examples, theorems
-from proofs.kernel.terms import ProofError
 from proofs.support.check import PRECISIONS
 from proofs.support.theorem import Theorem
 

@@ -1,6 +1,6 @@
 """Steps that recur, each spelled out in the kernel's rules."""
 
-from proofs.kernel.rules import (
+from exactweights.kernel.rules import (
     Fact,
     Relation,
     assume,
@@ -11,7 +11,7 @@ from proofs.kernel.rules import (
     specialise,
     vanishes,
 )
-from proofs.kernel.terms import Term, pinv
+from exactweights.kernel.terms import Term, pinv
 from proofs.support.notation import above, at_least, equal, nonzero, z
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpq_mat
 
-from proofs.kernel.rules import Claim, Relation, free
-from proofs.kernel.terms import Dimension, Symbol, Term, Word, name_of
+from exactweights.kernel.rules import Claim, Relation, free
+from exactweights.kernel.terms import Dimension, Symbol, Term, Word, name_of
 
 # For each quantified claim that has been defined: an exact test, and the terms to apply it to.
 DEFINITIONS: dict[Claim, tuple[Callable[..., bool], Sequence[Term]]] = {}

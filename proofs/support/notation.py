@@ -6,8 +6,8 @@ counterexamples are checked. Proofs make no use of that.
 
 from collections.abc import Callable
 
-from proofs.kernel.rules import Claim, ForAll, Relation, for_all, relation
-from proofs.kernel.terms import Operand, Term, identity, ones, symmetric, variable
+from exactweights.kernel.rules import Claim, ForAll, Relation, for_all, relation
+from exactweights.kernel.terms import Operand, Term, identity, ones, symmetric, variable
 from proofs.support import decide
 from proofs.support.model import DEFINITIONS
 

@@ -5,8 +5,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from proofs.kernel.rules import Claim, Fact, ForAll, assume, free, generalise, show, specialise
-from proofs.kernel.terms import Operand, ProofError, Term
+from exactweights.kernel.rules import (
+    Claim,
+    Fact,
+    ForAll,
+    assume,
+    free,
+    generalise,
+    show,
+    specialise,
+)
+from exactweights.kernel.terms import Operand, ProofError, Term
 from proofs.support.model import Model, search
 
 Proof = Callable[..., Fact | Sequence[Fact]]

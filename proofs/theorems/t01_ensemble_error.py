@@ -6,8 +6,8 @@ The members predict f, the outcome is Y, and so their errors are e = f - Y1.
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, show
-from proofs.kernel.terms import variable
+from exactweights.kernel.rules import Fact, show
+from exactweights.kernel.terms import variable
 from proofs.support.check import Instance
 from proofs.support.model import Model
 from proofs.support.notation import equal, feasible, one, w

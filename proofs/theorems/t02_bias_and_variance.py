@@ -11,8 +11,8 @@ from collections.abc import Sequence
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, generalise, show, square
-from proofs.kernel.terms import variable
+from exactweights.kernel.rules import Fact, generalise, show, square
+from exactweights.kernel.terms import variable
 from proofs.support.check import Instance
 from proofs.support.model import Model
 from proofs.support.notation import definite, equal, risk, semidefinite, w, z

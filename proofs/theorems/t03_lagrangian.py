@@ -7,7 +7,7 @@ multiple of the p with Mp = 1. What follows proves it, with no calculus.
 from collections.abc import Sequence
 
 import exactweights as ew
-from proofs.kernel.rules import (
+from exactweights.kernel.rules import (
     Claim,
     Fact,
     assume,
@@ -18,7 +18,7 @@ from proofs.kernel.rules import (
     some_members,
     vanishes,
 )
-from proofs.kernel.terms import Term, pinv, variable
+from exactweights.kernel.terms import Term, pinv, variable
 from proofs.support.check import Instance
 from proofs.support.lemmas import at, only_zero, reciprocal
 from proofs.support.model import Model

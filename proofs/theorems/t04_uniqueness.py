@@ -10,7 +10,7 @@ from fractions import Fraction
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import (
+from exactweights.kernel.rules import (
     Fact,
     assume,
     contradiction,
@@ -20,7 +20,7 @@ from proofs.kernel.rules import (
     show,
     vanishes,
 )
-from proofs.kernel.terms import variable
+from exactweights.kernel.terms import variable
 from proofs.support.check import Instance
 from proofs.support.lemmas import at, only_zero
 from proofs.support.notation import (

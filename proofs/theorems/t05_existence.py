@@ -10,7 +10,7 @@ below it is proved, not assumed, to be the closest.
 from collections.abc import Sequence
 
 import exactweights as ew
-from proofs.kernel.rules import (
+from exactweights.kernel.rules import (
     Exists,
     Fact,
     assume,
@@ -25,7 +25,7 @@ from proofs.kernel.rules import (
     vanishes,
     witness,
 )
-from proofs.kernel.terms import Term, pinv, variable
+from exactweights.kernel.terms import Term, pinv, variable
 from proofs.support import decide
 from proofs.support.check import Instance
 from proofs.support.closest_point import closest_point

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, vanishes
-from proofs.kernel.terms import Term, pinv, variable
+from exactweights.kernel.rules import Fact, vanishes
+from exactweights.kernel.terms import Term, pinv, variable
 from proofs.support.check import Instance
 from proofs.support.lemmas import cancel, reciprocal
 from proofs.support.model import Model

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, assume, generalise, show, some_members, square
-from proofs.kernel.terms import pinv, symmetric, variable
+from exactweights.kernel.rules import Fact, assume, generalise, show, some_members, square
+from exactweights.kernel.terms import pinv, symmetric, variable
 from proofs.support.check import Instance
 from proofs.support.lemmas import reciprocal
 from proofs.support.model import Model

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Claim, Fact, assume, generalise, show
-from proofs.kernel.terms import pinv, variable
+from exactweights.kernel.rules import Claim, Fact, assume, generalise, show
+from exactweights.kernel.terms import pinv, variable
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import at
 from proofs.support.model import Model

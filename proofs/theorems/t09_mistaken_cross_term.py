@@ -7,8 +7,8 @@ w = 1, so no coefficient on it can change the value there, which is 1. The other
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, show
-from proofs.kernel.terms import Term, term, variable
+from exactweights.kernel.rules import Fact, show
+from exactweights.kernel.terms import Term, term, variable
 from proofs.support.check import Instance
 from proofs.support.notation import equal
 from proofs.support.theorem import theorem

@@ -9,8 +9,8 @@ members which are wrong on the same rows cannot help each other.
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, show
-from proofs.kernel.terms import variable
+from exactweights.kernel.rules import Fact, show
+from exactweights.kernel.terms import variable
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import cancel, reciprocal
 from proofs.support.notation import M, above, at_least, equal, feasible, one, risk, w

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, assume, generalise
-from proofs.kernel.terms import pinv, symmetric, variable
+from exactweights.kernel.rules import Fact, assume, generalise
+from exactweights.kernel.terms import pinv, symmetric, variable
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import at
 from proofs.support.model import Model

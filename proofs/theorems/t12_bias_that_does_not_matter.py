@@ -6,8 +6,8 @@ Bias changes nothing if all members share it, or if it cancels in the weights of
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, assume, generalise, square
-from proofs.kernel.terms import symmetric, variable
+from exactweights.kernel.rules import Fact, assume, generalise, square
+from exactweights.kernel.terms import symmetric, variable
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import at
 from proofs.support.notation import equal, feasible, one, risk, unbeaten, w, z

@@ -7,7 +7,7 @@ inverse-variance formulas each divide by zero on a problem that has a perfectly 
 import sympy
 
 import exactweights as ew
-from proofs.kernel.rules import Fact, some_members
+from exactweights.kernel.rules import Fact, some_members
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import at, cancel
 from proofs.support.notation import at_least, m, one, semidefinite

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 
 import exactweights as ew
+from exactweights.kernel.rules import assume, free, show
+from exactweights.kernel.terms import ProofError
 from proofs import __main__ as runner
-from proofs.kernel.rules import assume, free, show
-from proofs.kernel.terms import ProofError
 from proofs.support import check, notation
 from proofs.support.closest_point import closest_point
 from proofs.support.model import Model, random_value, search
@@ -44,7 +44,7 @@ def test_what_the_kernel_accepts_is_true_of_random_matrices(proved):
 @pytest.mark.parametrize("proved", THEOREMS, ids=lambda t: t.name)
 def test_the_label_matches_the_statement(proved):
     shapes = {size for symbol in free(*proved.shows, proved.but_not) for size in symbol.shape}
-    sized = "m" in shapes or "'ones'" in repr(proved.shows)
+    sized = "m" in shapes or "1^T" in repr(proved.shows)
     assert (proved.scope == "every m") == sized
 
 

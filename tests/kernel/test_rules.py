@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from proofs.kernel.rules import (
+from exactweights.kernel.rules import (
     ForAll,
     Relation,
     assume,
@@ -28,7 +28,7 @@ from proofs.kernel.rules import (
     vanishes,
     witness,
 )
-from proofs.kernel.terms import (
+from exactweights.kernel.terms import (
     ProofError,
     Symbol,
     Term,

@@ -13,8 +13,8 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofs.kernel import rules
-from proofs.kernel.rules import (
+from exactweights.kernel import rules
+from exactweights.kernel.rules import (
     Fact,
     Relation,
     assume,
@@ -24,7 +24,16 @@ from proofs.kernel.rules import (
     show,
     specialise,
 )
-from proofs.kernel.terms import ProofError, identity, name_of, ones, pinv, symmetric, term, variable
+from exactweights.kernel.terms import (
+    ProofError,
+    identity,
+    name_of,
+    ones,
+    pinv,
+    symmetric,
+    term,
+    variable,
+)
 from proofs.support.model import Model, random_value
 from proofs.support.notation import M, above, at_least, equal, one, risk, semidefinite, v, w, z
 

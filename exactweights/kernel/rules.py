@@ -3,33 +3,39 @@
 Everything that the proofs trust is in this file and in `terms`. Beyond multiplying out, that is:
 
 Logic       assume, contradiction; generalise and specialise (for all); witness and obtain (exists).
-Equations   An equation may be added to any fact, and multiplied by any term.
+            What holds for a dimension's name holds for another.
+Equations   An equation may be added to any fact, multiplied by any term, and have its trace taken.
 Order       Sums and products of nonnegative things are nonnegative, and of positive ones positive.
             Positive rationals are positive. x'x >= 0, and x'x <= 0 only if x = 0.
 Axioms      Every matrix has a pseudo-inverse, which obeys the four Penrose identities.
             A symmetric positive semidefinite matrix M has a real factor A, with M = A'A.
-            There is at least one member: 1'1 > 0.
+            There is at least one member: 1'1 > 0, and 1 >= 0.
+            diag(a) b = diag(b) a, diag(a) diag(b) = diag(diag(a) b), and tr diag(a) = 1'a.
+            The diagonal matrix of a column is zero, or nonnegative, if the column is.
 
 There is no division. An inverse is a pseudo-inverse that has been proved to be one.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from proofs.kernel.terms import (
+from exactweights.kernel.terms import (
     SCALAR,
     Dimension,
     Operand,
+    ProofError,
     Symbol,
     Term,
+    diag,
     name_of,
     ones,
     pinv,
     rational,
     require,
     term,
+    trace,
     zero,
 )
 
@@ -48,6 +54,9 @@ class Relation:
         require(self.sign in ("=", ">=", ">"), f"{self.sign!r} is no sign")
         require(self.sign != ">" or self.term.shape == SCALAR, "only a 1x1 term can be positive")
 
+    def __repr__(self) -> str:
+        return f"{self.term} {self.sign} 0"
+
 
 @dataclass(frozen=True)
 class ForAll:
@@ -60,6 +69,10 @@ class ForAll:
         _require_well_formed(self.variables, self.premises)
         _require_well_formed([], (self.conclusion,))
 
+    def __repr__(self) -> str:
+        names, premises = sorted(map(str, self.variables)), " and ".join(map(str, self.premises))
+        return f"(for all {', '.join(names)}{premises and ' with '}{premises}: {self.conclusion})"
+
 
 @dataclass(frozen=True)
 class Exists:
@@ -68,6 +81,9 @@ class Exists:
 
     def __post_init__(self) -> None:
         _require_well_formed([self.variable], self.properties)
+
+    def __repr__(self) -> str:
+        return f"(for some {self.variable}: {' and '.join(map(str, self.properties))})"
 
 
 Claim = Relation | ForAll | Exists
@@ -161,6 +177,13 @@ class Fact:
     def __sub__(self, other: "Fact") -> "Fact":
         return self + -other
 
+    def __truediv__(self, number: int | Fraction) -> "Fact":
+        return self * (1 / rational(number))
+
+    def __repr__(self) -> str:
+        given = "; ".join(sorted(map(str, self.hypotheses)))
+        return f"{self.claim}{given and ', given '}{given}"
+
 
 def _fact(claim: Claim, *sources: Fact, given: Iterable[Claim] = ()) -> Fact:
     _require_well_formed([], (claim,))
@@ -197,8 +220,23 @@ def show(claim: Claim, fact: Fact | None = None) -> Fact:
         assert isinstance(claim, Relation)
         fact = _fact(Relation("=", zero(claim.term.shape)))
     weaker = isinstance(fact.claim, Relation) and claim == Relation(">=", fact.claim.term)
-    require(claim == fact.claim or weaker, "the fact does not multiply out to the claim")
+    if claim != fact.claim and not weaker:
+        raise ProofError(_mismatch(claim, fact.claim))
     return _fact(claim, fact)
+
+
+def _mismatch(wanted: Claim, found: Claim) -> str:
+    if isinstance(wanted, Relation) and isinstance(found, Relation):
+        comparable = wanted.term.shape == found.term.shape and wanted.term != found.term
+        if comparable:
+            residual = wanted.term - found.term
+            return f"the fact does not multiply out to the claim; this is left: {residual}"
+    return f"the fact says {found}, and the claim is {wanted}"
+
+
+def traced(equation: Fact) -> Fact:
+    require(_relation(equation).sign == "=", "only an equation's trace is taken")
+    return _fact(Relation("=", trace(_relation(equation).term)), equation)
 
 
 # Order
@@ -251,6 +289,34 @@ def specialise(general: Fact, values: Mapping[Term, Operand], facts: Sequence[Fa
     return _fact(substitute(claim.conclusion, table), general, *_meet(claim.premises, table, facts))
 
 
+def resize(fact: Fact, sizes: Mapping[str, str]) -> Fact:
+    """The same fact, with other names for its dimensions. Two may get the same."""
+    table: dict[Dimension, Dimension] = dict(sizes.items())
+    require(
+        {*map(type, table), *map(type, table.values())} <= {str}, "a dimension's name is needed"
+    )
+    origins: dict[Symbol, Symbol] = {}
+
+    def symbol(old: Symbol) -> Symbol:
+        rows, columns = (table.get(size, size) for size in old.shape)
+        new = replace(old, shape=(rows, columns))
+        require(origins.setdefault(new, old) == old, f"two variables would become one {old}")
+        return new
+
+    def renamed(claim: Claim) -> Claim:
+        if isinstance(claim, Exists):
+            return Exists(symbol(claim.variable), tuple(map(renamed, claim.properties)))
+        if isinstance(claim, ForAll):
+            variables, premises = map(symbol, claim.variables), map(renamed, claim.premises)
+            return ForAll(frozenset(variables), tuple(premises), renamed(claim.conclusion))
+        for old in free(claim):
+            symbol(old)
+        return Relation(claim.sign, claim.term.substitute({}, table))
+
+    require(type(fact) is Fact, "a fact is needed")
+    return _fact(renamed(fact.claim), given=list(map(renamed, fact.hypotheses)))
+
+
 def witness(claim: Exists, value: Term, facts: Sequence[Fact]) -> Fact:
     """Something exists, given a value and a fact for each of its properties."""
     return _fact(claim, *_meet(claim.properties, {claim.variable: value}, facts))
@@ -294,3 +360,19 @@ def factor(M: Term, z: Term, A: Term, semidefinite: Fact) -> Fact:
 
 def some_members(size: Dimension) -> Fact:
     return _fact(Relation(">", ones(size).T * ones(size)))
+
+
+def nonnegative_ones(size: Dimension) -> Fact:
+    return _fact(Relation(">=", ones(size)))
+
+
+def diagonal(a: Term, b: Term) -> list[Fact]:
+    """diag(a) b = diag(b) a, diag(a) diag(b) = diag(diag(a) b), and tr diag(a) = 1'a."""
+    A, B = diag(a), diag(b)
+    sides = [(A * b, B * a), (A * B, diag(A * b)), (trace(A), ones(a.shape[0]).T * a)]
+    return [_fact(Relation("=", left - right)) for left, right in sides]
+
+
+def on_diagonal(column: Fact) -> Fact:
+    """diag(a) = 0 from a = 0, or diag(a) >= 0 from a >= 0."""
+    return _fact(Relation(_relation(column).sign, diag(_relation(column).term)), column)

@@ -1,0 +1,1 @@
+"""Terms and rules: all that a proof trusts."""

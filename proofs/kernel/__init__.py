@@ -1,1 +1,0 @@
-"""All that the proofs trust: `terms` multiplies out, and `rules` says what follows from what."""
