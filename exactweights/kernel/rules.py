@@ -55,7 +55,7 @@ class Relation:
         require(self.sign != ">" or self.term.shape == SCALAR, "only a 1x1 term can be positive")
 
     def __repr__(self) -> str:
-        return f"{self.term} {self.sign} 0"
+        return f" {self.sign} ".join(map(str, self.term.sides()))
 
 
 @dataclass(frozen=True)
@@ -166,6 +166,8 @@ class Fact:
 
     def __rmul__(self, other: Operand) -> "Fact":
         return _product(other, self)
+
+    __matmul__, __rmatmul__ = __mul__, __rmul__
 
     @property
     def T(self) -> "Fact":

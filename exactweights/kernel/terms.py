@@ -42,7 +42,7 @@ class Symbol:
         require(self.kind != "symmetric variable" or len(set(self.shape)) == 1, "it is not square")
 
     def __hash__(self) -> int:
-        return hash(self.name)
+        return hash(self.name)  # only for speed: equality still compares every field
 
     def __str__(self) -> str:
         return self.name if self.argument is None else f"{self.kind}({self.argument})"
@@ -103,6 +103,7 @@ class Term:
 
     def __pow__(self, power: int) -> "Term":
         require(type(power) is int and power >= 0, f"{power!r} is no whole power")
+        require(power == 1 or self.shape[0] == self.shape[1], "only a square has powers")
         return reduce(mul, [self] * power, identity(self.shape[0]) if power != 1 else term(1))
 
     __matmul__ = __mul__
@@ -119,7 +120,7 @@ class Term:
     def symbols(self) -> Iterator[Symbol]:
         """Every symbol in the term, those inside other symbols included."""
         for (factors, word), _ in self.monomials:
-            for symbol, _ in word + sum((w for factor, _ in factors for w in factor), ()):
+            for symbol, _ in sum((next(iter(factor)) for factor, _ in factors), word):
                 yield symbol
                 if symbol.argument is not None:
                     yield from symbol.argument.symbols()
@@ -128,6 +129,7 @@ class Term:
         self, values: Mapping[Symbol, "Term"], sizes: Mapping[Dimension, Dimension] | None = None
     ) -> "Term":
         """Replace variables by terms, and the names of dimensions by others, all at once."""
+        require(1 not in (sizes or {}), "only a named dimension can be replaced")
 
         def resized(shape: Shape) -> Shape:
             return _shape(*((sizes or {}).get(size, size) for size in shape))
@@ -154,6 +156,11 @@ class Term:
                 part *= trace(product(inner, resized(shape_of(inner[0]))[0])) ** power
             parts += part.monomials
         return _sum(shape, parts)
+
+    def sides(self) -> tuple["Term", "Term"]:
+        """Two terms with positive coefficients, whose difference this is."""
+        left = _sum(self.shape, (item for item in self.monomials if item[1] > 0))
+        return left, left - self
 
     def __repr__(self) -> str:
         """
@@ -248,7 +255,7 @@ def trace(square: Term) -> Term:
     size, width = term(square).shape
     require(size == width, "only a square has a trace")
     if size == 1:
-        return square
+        return term(square)
     parts = []
     for (factors, word), c in square.monomials:
         word = word or _letters(ones(size)) + _transpose(_letters(ones(size)))  # tr I = tr 11'

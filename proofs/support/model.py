@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpq_mat
 
-from exactweights.kernel.rules import Claim, Relation, free
+from exactweights.kernel.rules import Claim, ForAll, Relation, free
 from exactweights.kernel.terms import Dimension, Symbol, Term, Word, name_of
 
 # For each quantified claim that has been defined: an exact test, and the terms to apply it to.
@@ -24,7 +24,7 @@ class Model:
     def __init__(self, sizes: Mapping[Dimension, int], values: Mapping[Symbol, fmpq_mat]) -> None:
         self.sizes: dict[Dimension, int] = {1: 1, **sizes}
         self.values = dict(values)
-        self._inverses: dict[Symbol, fmpq_mat] = {}
+        self._derived: dict[Symbol, fmpq_mat] = {}
 
     @staticmethod
     def of(values: Mapping[Term, Any]) -> "Model":
@@ -50,22 +50,24 @@ class Model:
         for (factors, word), coefficient in term.monomials:
             scale = fmpq(coefficient.numerator, coefficient.denominator)
             for factor, power in factors:
-                scale *= self._product(next(iter(factor)), 1)[0, 0] ** power
-            total += self._product(word, rows) * scale
+                square = self._product(next(iter(factor)))
+                scale *= sum(square[i, i] for i in range(square.nrows())) ** power
+            total += (self._product(word) if word else fmpq_mat(rows, rows) ** 0) * scale
         return total
 
-    def _product(self, word: Word, rows: int) -> fmpq_mat:
+    def _product(self, word: Word) -> fmpq_mat:
         letters = (self._symbol(s).transpose() if flip else self._symbol(s) for s, flip in word)
-        return reduce(mul, letters) if word else fmpq_mat(rows, rows) ** 0
+        return reduce(mul, letters)
 
     def _symbol(self, symbol: Symbol) -> fmpq_mat:
         if symbol.kind == "ones":
             return fmpq_mat([[1]] * self.sizes[symbol.shape[0]])
         if symbol.argument is None:
             return self.values[symbol]
-        if symbol not in self._inverses:
-            self._inverses[symbol] = pseudo_inverse(self.value(symbol.argument))
-        return self._inverses[symbol]
+        if symbol not in self._derived:
+            build = pseudo_inverse if symbol.kind == "pinv" else _diagonal
+            self._derived[symbol] = build(self.value(symbol.argument))
+        return self._derived[symbol]
 
     def holds(self, claim: Claim) -> bool:
         if not isinstance(claim, Relation):
@@ -92,6 +94,25 @@ class Model:
 
         values = [f"{symbol.name} = {show(value)}" for symbol, value in self.values.items()]
         return ", ".join(values)
+
+
+def _diagonal(column: fmpq_mat) -> fmpq_mat:
+    places = range(column.nrows())
+    return fmpq_mat([[column[i, 0] if i == j else 0 for j in places] for i in places])
+
+
+def dimensions(*claims: Claim) -> set[str]:
+    """The names of the dimensions in the claims."""
+    found: set[str] = set()
+    for claim in claims:
+        if isinstance(claim, Relation):
+            shapes = [claim.term.shape, *(symbol.shape for symbol in claim.term.symbols())]
+            found |= {size for shape in shapes for size in shape if size != 1}
+        elif isinstance(claim, ForAll):
+            found |= dimensions(*claim.premises, claim.conclusion)
+        else:
+            found |= dimensions(*claim.properties)
+    return found
 
 
 def pseudo_inverse(A: fmpq_mat) -> fmpq_mat:
@@ -130,8 +151,9 @@ def search(
         order.append(
             (symbol, [claim for claim, needs in pending if symbol in needs and needs <= known])
         )
-    for attempt in range(tries):
-        sizes: dict[Dimension, int] = {"m": 2 + (attempt % 4 == 3), "k": draw.choice((1, 2))}
+    names = sorted(dimensions(*given, *refuting))
+    for _ in range(tries):
+        sizes: dict[Dimension, int] = {name: draw.choice((1, 2, 2, 2, 3)) for name in names}
         values: dict[Symbol, fmpq_mat] = {}
         for symbol, ready in order:
             for _ in range(30):

@@ -5,6 +5,8 @@ from collections import Counter, UserString
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
+from operator import mul
 from types import SimpleNamespace
 
 import numpy as np
@@ -26,12 +28,14 @@ from exactweights.kernel.rules import (
 )
 from exactweights.kernel.terms import (
     ProofError,
+    diag,
     identity,
     name_of,
     ones,
     pinv,
     symmetric,
     term,
+    trace,
     variable,
 )
 from proofs.support.model import Model, random_value
@@ -58,7 +62,7 @@ def random_terms(draw, model, count):
     pool = [(x, model(x)) for x in VARIABLES]
     pool += [(one, sympy.ones(m, 1)), (identity("m"), sympy.eye(m)), (term(-2), sympy.Matrix([-2]))]
     while len(pool) < count:
-        (a, x), (b, y), step = draw.choice(pool), draw.choice(pool), draw.choice("****+-Tp")
+        (a, x), (b, y), step = draw.choice(pool), draw.choice(pool), draw.choice("******+-Tpdt")
         with suppress(ProofError):
             if step == "*" and len(a.monomials) * len(b.monomials) < 30:
                 pool.append(
@@ -71,6 +75,10 @@ def random_terms(draw, model, count):
                 pool.append((a + b, x + y) if step == "+" else (a - b, x - y))
             elif step in "Tp":
                 pool.append((a.T, x.T) if step == "T" else (pinv(a), x.pinv()))
+            elif step == "d":
+                pool.append((diag(a), sympy.diag(*x)))
+            elif step == "t":
+                pool.append((trace(a), sympy.Matrix([x.trace()])))
     return pool
 
 
@@ -90,6 +98,36 @@ def test_multiplying_out_and_substitution_keep_the_value(seed):
         assert model(expression.substitute(swap)) == moved(expression)
 
 
+@given(st.integers(0, 10**9))
+def test_the_trace_of_any_word_keeps_its_value_under_substitution(seed):
+    """The random terms above seldom hold a long word, and only those can be rotated wrongly."""
+    draw = random.Random(seed)
+    model = random_model(draw)
+    letters = [A, A.T, M, G.T * G, v * w.T, diag(v), pinv(A), identity("m")]
+    word = draw.choices(letters, k=draw.randint(1, 6))
+    whole = trace(reduce(mul, word))
+    assert model(whole)[0] == reduce(mul, map(model, word)).trace()
+    swap = {name_of(A): draw.choice(letters) + draw.choice(letters), name_of(v): s * one + A * w}
+    moved = Model(model.sizes, model.values | {x: model.value(e) for x, e in swap.items()})
+    assert model(whole.substitute(swap)) == moved(whole)
+
+
+@given(st.integers(0, 10**9), st.sampled_from([{"m": "k", "k": "m"}, {"m": "n"}, {"k": "m"}]))
+def test_resizing_keeps_the_value(seed, names):
+    draw = random.Random(seed)
+    model = random_model(draw)
+    while names == {"k": "m"} and model.sizes["k"] != model.sizes["m"]:
+        model = random_model(draw)
+    renamed = Model(
+        {names.get(name, name): size for name, size in model.sizes.items()},
+        {name_of(x.substitute({}, names)): model.value(x) for x in VARIABLES},
+    )
+    for expression, value in random_terms(draw, model, 30):
+        fact = rules.resize(assume(Relation("=", expression)), names)
+        assert renamed(fact.claim.term) == value
+        assert fact.hypotheses == {fact.claim}
+
+
 def test_random_derivations_are_true_wherever_their_hypotheses_are():
     used = Counter()
     for seed in range(60):
@@ -100,6 +138,9 @@ def test_random_derivations_are_true_wherever_their_hypotheses_are():
 
         def some(terms=terms, draw=draw):
             return draw.choice(terms)
+
+        def column(terms=terms, draw=draw):
+            return draw.choice([e for e in terms if e.shape == v.shape])
 
         def fact(facts=facts, draw=draw):
             return draw.choice(facts)
@@ -123,10 +164,15 @@ def test_random_derivations_are_true_wherever_their_hypotheses_are():
             "square": lambda: rules.square(some()),
             "vanishes": lambda: rules.vanishes(x := some(), assume(at_least(0, x.T * x))),
             "penrose": lambda draw=draw: draw.choice(rules.penrose(some())),
+            "traced": lambda: rules.traced(fact()),
+            "diagonal": lambda draw=draw: draw.choice(rules.diagonal(column(), column())),
+            "on_diagonal": lambda: rules.on_diagonal(fact() * column()),
+            "on_diagonal, >=": lambda: rules.on_diagonal(fact() * rules.nonnegative_ones("m")),
+            "divide": lambda draw=draw: fact() / draw.choice([-2, 3]),
             "contradiction": lambda: refuted(assume(at_least(-fact().claim.term, 0))),
             "specialise": lambda draw=draw: instance(fact(), draw.choice(VARIABLES)),
         }
-        for name in draw.choices(sorted(steps), k=400):
+        for name in draw.choices(sorted(steps), k=600):
             with suppress(ProofError):
                 new = steps[name]()
                 if len(new.claim.term.monomials) < 6 and all(map(model.holds, new.hypotheses)):
@@ -153,6 +199,21 @@ HAS_ROOT = assume(for_all([s], [], exists(t, above(t, s))))
         lambda: show(equal(pinv(s) * s, 1)),
         lambda: show(equal(one.T * one, ones("k").T * ones("k"))),
         lambda: show(equal(one, variable("1", "m"))),
+        lambda: show(equal(trace(A * B * M), trace(B * A * M))),
+        lambda: show(equal(trace(A * B), trace(A * B.T))),
+        lambda: show(equal(trace(A * B), trace(A) * trace(B))),
+        lambda: show(equal(trace(A * A), trace(A))),
+        lambda: show(equal(trace(identity("m")), trace(identity("k")))),
+        lambda: show(equal(diag(v), diag(w))),
+        lambda: show(equal(pinv(A), pinv(B))),
+        lambda: show(equal(diag(A * v), A * diag(v))),
+        lambda: show(equal(diag(v) * A, A * diag(v))),
+        lambda: show(equal(diag(variable("1", "m")), identity("m"))),
+        lambda: generalise(for_all([v], [], equal(diag(v), 0)), assume(equal(diag(v), 0))),
+        lambda: generalise(
+            for_all([B], [], equal(trace(A * B), 0)), assume(equal(trace(A * B), 0))
+        ),
+        lambda: assume(at_least(s, 0)) / -2,
         lambda: show(above(0, 0)),
         lambda: show(above(v.T * v, 0), rules.square(v)),
         lambda: show(equal(s, 0), assume(at_least(s, 0))),
