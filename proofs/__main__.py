@@ -8,6 +8,7 @@ from types import ModuleType
 
 import click
 
+from exactweights.kernel.rules import Relation
 from exactweights.kernel.terms import ProofError
 from proofs import examples, theorems
 from proofs.support.check import PRECISIONS
@@ -32,6 +33,8 @@ def report(name: str) -> Iterator[str]:
     proved = theorems_of(script)
     scopes = sorted({theorem.scope for theorem in proved}, key=lambda scope: scope != "every m")
     strength = f"proved for {', some parts for '.join(scopes)}" if proved else "exact on this case"
+    if hasattr(script, "ASSUMES"):
+        strength += f", assuming {script.ASSUMES}"
     digits = zip(*(instance.digits() for instance in script.INSTANCES), strict=True)
     agreement = "/".join(str(min(column)) for column in digits)
     controls = [theorem.controls() for theorem in proved]
@@ -39,15 +42,18 @@ def report(name: str) -> Iterator[str]:
     yield f"{name.rpartition('.')[2][:3]}  {title:<80}  {agreement:<9}  {strength}"
     for theorem, models in zip(proved, controls, strict=True):
         yield f"     - {theorem.statement} [proved for {theorem.scope}]"
-        if theorem.given:
-            yield f"         given: {', '.join(theorem.given).replace('_', ' ')}"
+        for label, claim in theorem.given.items():
+            yield f"         given {label.replace('_', ' ')}: {claim}"
+        for claim in theorem.shows:
+            identity = isinstance(claim, Relation) and not claim.term.monomials
+            yield f"         shows {claim}{', as both sides multiply out alike' * identity}"
         for label, model in models.items():
             yield f"         {label}: {model}"
 
 
 @click.command()
 @click.argument("names", nargs=-1)
-@click.option("-v", "--verbose", is_flag=True, help="List each statement and its counterexamples.")
+@click.option("-v", "--verbose", is_flag=True, help="Add formal statements and counterexamples.")
 def main(names: tuple[str, ...], verbose: bool) -> None:
     """Run the proofs and worked examples, or those whose file names contain one of NAMES."""
     chosen = [s for s in SCRIPTS if not names or any(n in s.rpartition(".")[2] for n in names)]

@@ -11,13 +11,14 @@ from exactweights.kernel.rules import (
     specialise,
     vanishes,
 )
-from exactweights.kernel.terms import Term, pinv
-from proofs.support.notation import above, at_least, equal, nonzero, z
+from exactweights.kernel.terms import Term, pinv, variable
+from exactweights.reasoning.search import follows
+from proofs.support.notation import above, at_least, equal, nonzero
 
 
 def at(general: Fact, value: Term, *premises: Fact) -> Fact:
     """Apply "for all z" to a value."""
-    return specialise(general, {z: value}, premises)
+    return specialise(general, {variable("z", *value.shape): value}, premises)
 
 
 def cancel(claim: Relation, factor: Fact, product: Fact) -> Fact:
@@ -38,4 +39,9 @@ def reciprocal(s: Term, is_positive: Fact) -> tuple[Fact, Fact]:
 def only_zero(strict: Fact, v: Term, not_positive: Fact, *premises: Fact) -> Fact:
     """v = 0, from a form that is positive at every nonzero z but not at v."""
     supposed = assume(nonzero(v))
-    return vanishes(v, contradiction(supposed, at(strict, v, *premises, supposed) + not_positive))
+    return vanishes(v, refute(supposed, at(strict, v, *premises, supposed), not_positive))
+
+
+def refute(supposed: Fact, *facts: Fact) -> Fact:
+    """The opposite of what was supposed, from facts that cannot all hold."""
+    return contradiction(supposed, follows(above(0, 0), *facts))

@@ -44,6 +44,11 @@ def feasible(w: Term) -> Relation:
     return equal(one.T * w, 1)
 
 
+def length(v: Term) -> Term:
+    """Squared."""
+    return v.T * v
+
+
 def level(v: Term) -> Relation:
     """A move by v keeps the sum of the weights."""
     return equal(one.T * v, 0)
@@ -86,6 +91,15 @@ def unbeaten_on_simplex(w: Term, M: Term = M) -> ForAll:
     return _define([feasible(z), at_least(z, 0)], conclusion, decide.unbeaten_on_simplex, w, M)
 
 
+def optimal(w: Term, M: Term = M) -> list[Claim]:
+    """Being unbeaten is not enough: the zero vector often is."""
+    return [feasible(w), unbeaten(w, M)]
+
+
+def optimal_on_simplex(w: Term, M: Term = M) -> list[Claim]:
+    return [feasible(w), at_least(w, 0), unbeaten_on_simplex(w, M)]
+
+
 def unrivalled(w: Term, M: Term = M) -> ForAll:
     """Any weights that sum to one and do as well as w are w."""
     premises: list[Claim] = [feasible(z), at_least(risk(w, M), risk(z, M))]
@@ -95,4 +109,4 @@ def unrivalled(w: Term, M: Term = M) -> ForAll:
 def shortest(w: Term, M: Term = M) -> ForAll:
     """Any other weights that sum to one and do as well as w are longer."""
     premises: list[Claim] = [feasible(z), at_least(risk(w, M), risk(z, M)), nonzero(z - w)]
-    return for_all([z], premises, above(z.T * z, w.T * w))
+    return for_all([z], premises, above(length(z), length(w)))

@@ -1,9 +1,10 @@
 """State a theorem, have the kernel check its proof, and show that the check could have failed."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from exactweights.kernel.rules import (
     Claim,
@@ -12,10 +13,11 @@ from exactweights.kernel.rules import (
     assume,
     free,
     generalise,
+    resize,
     show,
     specialise,
 )
-from exactweights.kernel.terms import Operand, ProofError, Term
+from exactweights.kernel.terms import Operand, ProofError, Term, term
 from proofs.support.model import Model, search
 
 Proof = Callable[..., Fact | Sequence[Fact]]
@@ -33,9 +35,22 @@ class Theorem:
     hint: Model | None
     facts: Sequence[Fact]  # one for each conclusion: for all values, the hypotheses imply it
 
-    def __call__(self, *facts: Fact, where: dict[Term, Operand] | None = None) -> list[Fact]:
-        """The conclusions for some values of the variables, given a fact for each hypothesis."""
-        return [specialise(general, where or {}, facts) for general in self.facts]
+    def __call__(
+        self,
+        *facts: Fact,
+        where: Mapping[Term, Operand] | None = None,
+        sizes: Mapping[str, str] | None = None,
+    ) -> list[Fact]:
+        """The conclusions for some values of the variables, given a fact for each hypothesis.
+
+        Dimensions take the names that they have in those values. `sizes` renames any others.
+        """
+        where = where or {}
+        pairs = (zip(x.shape, term(value).shape, strict=True) for x, value in where.items())
+        names = {a: b for a, b in chain(*pairs) if a != 1 and b != 1 and a != b} | dict(sizes or {})
+        values = {x.substitute({}, dict(names.items())): value for x, value in where.items()}
+        generals = [resize(fact, names) for fact in self.facts] if names else self.facts
+        return [specialise(general, values, facts) for general in generals]
 
     def controls(self) -> dict[str, Model]:
         """An exact counterexample to the near miss, and to the theorem less each hypothesis."""

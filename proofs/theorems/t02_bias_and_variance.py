@@ -7,46 +7,71 @@ That reading is the one step here that the kernel does not see.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import sympy
 
 import exactweights as ew
-from exactweights.kernel.rules import Fact, generalise, show, square
+from exactweights.kernel.rules import Fact, generalise, square
 from exactweights.kernel.terms import variable
-from proofs.support.check import Instance
-from proofs.support.model import Model
-from proofs.support.notation import definite, equal, risk, semidefinite, w, z
+from exactweights.reasoning.search import follows
+from proofs.support.check import Formula
+from proofs.support.notation import definite, equal, length, risk, semidefinite, w, z
 from proofs.support.theorem import theorem
 
+
+def bias(E: Any, u: Any) -> Any:
+    return E.T * u
+
+
+def centred(E: Any, u: Any) -> Any:
+    return E - u * bias(E, u).T
+
+
+def covariance(E: Any, u: Any) -> Any:
+    return centred(E, u).T * centred(E, u)
+
+
+def moments(E: Any, u: Any) -> Any:
+    return covariance(E, u) + bias(E, u) * bias(E, u).T
+
+
+def split_risk(E: Any, u: Any, w: Any) -> Any:
+    return risk(w, covariance(E, u)) + (w.T * bias(E, u)) ** 2
+
+
 E, u = variable("E", "k", "m"), variable("u", "k")
-b = E.T * u  # the means of the errors
-centred = E - u * b.T
-C, M = centred.T * centred, E.T * E
-mean_squared_error = (E * w).T * (E * w)
+C, M = covariance(E, u), E.T * E
+mean_squared_error = length(E * w)
 
 
 @theorem(shows=[semidefinite(M), semidefinite(C)], but_not=definite(M))
 def moments_are_semidefinite() -> Sequence[Fact]:
     """M and C are positive semidefinite, since z'Mz and z'Cz are means of squares."""
-    return generalise(semidefinite(M), square(E * z)), generalise(
-        semidefinite(C), square(centred * z)
+    return (
+        generalise(semidefinite(M), square(E * z)),
+        generalise(semidefinite(C), square(centred(E, u) * z)),
     )
 
 
 @theorem(
     given=[equal(u.T * u, 1)],
-    shows=[equal(M, C + b * b.T), equal(mean_squared_error, risk(w, C) + (w.T * b) * (w.T * b))],
+    shows=[equal(M, moments(E, u)), equal(mean_squared_error, split_risk(E, u, w))],
     but_not=equal(mean_squared_error, risk(w, C)),
 )
 def decomposition(total_probability_is_one: Fact) -> Sequence[Fact]:
     """M = C + bb', so the mean squared error is the variance plus the squared bias."""
-    split = show(equal(M, C + b * b.T), -(b * total_probability_is_one * b.T))
-    return split, w.T * split * w
+    split = follows(equal(M, moments(E, u)), total_probability_is_one)
+    return split, follows(equal(mean_squared_error, split_risk(E, u, w)), split)
 
 
-# Four equally likely outcomes: in an orthonormal basis each value is scaled by the root of 1/4.
-rows = sympy.Matrix([[1, 0, 2], [-1, 3, 1], [2, 1, -2], [0, -1, 3]])
-problem = ew.Problem.from_residuals(rows)
-best = problem.solve().weights
-value = Model.of({E: rows / 2, u: sympy.ones(4, 1) / 2, w: best})
-INSTANCES = [Instance(problem, best, value(risk(w, C) + (w.T * b) * (w.T * b)))]
+# Nine equally likely outcomes: in an orthonormal basis each value is scaled by the root of 1/9.
+rows = sympy.Matrix(
+    [[1, -1, 2, 0, 4, 1, -2, 3, 2], [0, 3, 1, -1, 2, 2, 5, -3, 1], [2, 1, -2, 3, 0, -4, 1, 1, 5]]
+).T
+problem, weights = ew.Problem.from_residuals(rows), sympy.Matrix([3, 5, -1]) / 7
+basis = [rows / 3, sympy.ones(9, 1) / 3]
+INSTANCES = [
+    Formula(moments, basis, problem.matrix),
+    Formula(split_risk, [*basis, weights], problem.risk(weights)),
+]

@@ -11,7 +11,6 @@ from exactweights.kernel.rules import (
     Claim,
     Fact,
     assume,
-    contradiction,
     generalise,
     penrose,
     show,
@@ -19,8 +18,9 @@ from exactweights.kernel.rules import (
     vanishes,
 )
 from exactweights.kernel.terms import Term, pinv, variable
+from exactweights.reasoning.search import follows
 from proofs.support.check import Instance
-from proofs.support.lemmas import at, only_zero, reciprocal
+from proofs.support.lemmas import at, only_zero, reciprocal, refute
 from proofs.support.model import Model
 from proofs.support.notation import (
     M,
@@ -29,8 +29,10 @@ from proofs.support.notation import (
     definite,
     equal,
     feasible,
+    length,
     nonzero,
     one,
+    optimal,
     risk,
     semidefinite,
     unbeaten,
@@ -41,7 +43,7 @@ from proofs.support.notation import (
 )
 from proofs.support.theorem import theorem
 
-p, half_L = variable("p", "m"), variable("L/2")
+p, L = variable("p", "m"), variable("L")
 
 
 @theorem(given=[definite(M)], shows=[semidefinite(M)], but_not=definite(M - M * M))
@@ -49,26 +51,26 @@ def definite_is_semidefinite(M_is_definite: Fact) -> Fact:
     """A definite matrix is semidefinite."""
     negative = assume(above(-risk(z), 0))
     is_zero = only_zero(M_is_definite, z, negative)
-    return generalise(semidefinite(M), contradiction(negative, negative + z.T * M * is_zero))
+    return generalise(semidefinite(M), refute(negative, negative, is_zero))
 
 
 @theorem(given=[definite(M)], shows=[equal(M * pinv(M) * x, x)], but_not=equal(pinv(M) * x, x))
 def inverse(M_is_definite: Fact) -> Fact:
     """The pseudo-inverse of a definite matrix is its inverse."""
-    first, _, third, _ = penrose(M)
     miss = M * pinv(M) * x - x
-    in_null_space = show(equal(M * miss, 0), (first.T - M * third) * x)
-    return only_zero(M_is_definite, miss, -(miss.T * in_null_space))
+    in_null_space = follows(equal(M * miss, 0), *penrose(M))
+    return only_zero(M_is_definite, miss, follows(at_least(0, risk(miss)), in_null_space))
 
 
 @theorem(
-    given=[equal(M * w, half_L * one), feasible(w), feasible(x)],
+    given=[equal(2 * M * w, L * one), feasible(w), feasible(x)],
     shows=[equal(risk(x), risk(w) + risk(x - w))],
     but_not=equal(risk(x), risk(w) - risk(x - w)),
 )
 def excess(w_is_stationary: Fact, w_sums_to_one: Fact, x_sums_to_one: Fact) -> Fact:
     """Moving from a stationary w to x adds exactly (x - w)'M(x - w) to the risk."""
-    return 2 * ((x - w).T * w_is_stationary + half_L * (x_sums_to_one - w_sums_to_one))
+    no_slope = follows(equal((x - w).T * M * w, 0), w_is_stationary, w_sums_to_one, x_sums_to_one)
+    return follows(equal(risk(x), risk(w) + risk(x - w)), no_slope)
 
 
 def optimum(p: Term) -> Term:
@@ -78,13 +80,7 @@ def optimum(p: Term) -> Term:
 
 def claims(p: Term) -> list[Claim]:
     best, total = optimum(p), one.T * p
-    return [
-        above(total, 0),
-        feasible(best),
-        equal(risk(best) * total, 1),
-        unbeaten(best),
-        unrivalled(best),
-    ]
+    return [above(total, 0), equal(risk(best) * total, 1), *optimal(best), unrivalled(best)]
 
 
 @theorem(
@@ -97,29 +93,29 @@ def from_a_solution(M_is_definite: Fact, p_solves_the_system: Fact) -> Sequence[
     best, total, share = optimum(p), one.T * p, pinv(one.T * p)
 
     # p is not zero, for then 1 = Mp would be. So 1'p = p'Mp is positive.
-    supposed = assume(at_least(-p.T * p, 0))
-    absurd = some_members("m") + one.T * (p_solves_the_system - M * vanishes(p, supposed))
-    p_is_nonzero = show(nonzero(p), contradiction(supposed, absurd))
-    is_positive = show(
-        above(total, 0), at(M_is_definite, p, p_is_nonzero) - p.T * p_solves_the_system
-    )
+    supposed = assume(at_least(0, length(p)))
+    p_is_nonzero = refute(supposed, some_members("m"), p_solves_the_system, vanishes(p, supposed))
+    has_risk = at(M_is_definite, p, show(nonzero(p), p_is_nonzero))
+    is_positive = follows(above(total, 0), has_risk, p_solves_the_system)
 
     sums_to_one, _ = reciprocal(total, is_positive)
-    stationary = show(equal(M * best, share * one), share * p_solves_the_system)
-    its_risk = show(equal(risk(best), share), best.T * stationary + share * sums_to_one)
+    stationary = follows(equal(2 * M * best, 2 * share * one), p_solves_the_system)
+    its_risk = follows(equal(risk(best) * total, 1), p_solves_the_system, sums_to_one)
 
     # Any other z that sums to one pays a term that is positive unless z is the optimum.
     (gap,) = excess(
-        stationary, sums_to_one, assume(feasible(z)), where={w: best, x: z, half_L: share}
+        stationary, sums_to_one, assume(feasible(z)), where={w: best, x: z, L: 2 * share}
     )
     (convex,) = definite_is_semidefinite(M_is_definite)
+    no_better = follows(at_least(risk(z), risk(best)), gap, at(convex, z - best))
     as_good = assume(at_least(risk(best), risk(z)))
+    no_excess = follows(at_least(0, risk(z - best)), gap, as_good)
     return (
         is_positive,
+        its_risk,
         sums_to_one,
-        its_risk * total + sums_to_one,
-        generalise(unbeaten(best), gap + at(convex, z - best)),
-        generalise(unrivalled(best), only_zero(M_is_definite, z - best, as_good + gap)),
+        generalise(unbeaten(best), no_better),
+        generalise(unrivalled(best), only_zero(M_is_definite, z - best, no_excess)),
     )
 
 
@@ -138,13 +134,15 @@ portfolio = optimum(pinv(R.T * R) * one)
 
 @theorem(
     given=[definite(R.T * R), feasible(x)],
-    shows=[at_least((R * x).T * (R * x), (R * portfolio).T * (R * portfolio))],
-    but_not=at_least((R * portfolio).T * (R * portfolio), (R * x).T * (R * x)),
+    shows=[feasible(portfolio), at_least(length(R * x), length(R * portfolio))],
+    but_not=at_least(length(R * portfolio), length(R * x)),
 )
-def minimum_variance_portfolio(covariance_is_definite: Fact, fully_invested: Fact) -> Fact:
+def minimum_variance_portfolio(
+    covariance_is_definite: Fact, fully_invested: Fact
+) -> Sequence[Fact]:
     """With the covariance of returns for M, those weights are the portfolio of least variance."""
-    *_, least, _ = lagrangian(covariance_is_definite, where={M: R.T * R})
-    return at(least, x, fully_invested)
+    *_, sums_to_one, is_unbeaten, _ = lagrangian(covariance_is_definite, where={M: R.T * R})
+    return sums_to_one, at(is_unbeaten, x, fully_invested)
 
 
 problem = ew.Problem([[4, 6, 0], [6, 10, 1], [0, 1, 7]])

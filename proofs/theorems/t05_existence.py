@@ -3,11 +3,12 @@
 Write M = A'A, so that the risk is the squared length of Aw. Weights that sum to one are the equal
 weights c plus a vector that P = I - 11'/m leaves alone. So Aw ranges over the affine set
 Ac + range(B), where B = AP, and the least risk belongs to its closest point to the origin.
-That point is Ac less its projection on range(B). The pseudo-inverse names the projection, and
-below it is proved, not assumed, to be the closest.
-"""
+That point is Ac less its projection on range(B).
 
-from collections.abc import Sequence
+That the projection exists is not derived. It comes from the kernel's axiom that B has a
+pseudo-inverse, which is the closest-point theorem in another form. A derivation needs induction on
+the dimension, or compactness, and the kernel has neither. All that follows from it is proved.
+"""
 
 import exactweights as ew
 from exactweights.kernel.rules import (
@@ -19,13 +20,13 @@ from exactweights.kernel.rules import (
     generalise,
     obtain,
     penrose,
-    show,
     some_members,
     square,
     vanishes,
     witness,
 )
 from exactweights.kernel.terms import Term, pinv, variable
+from exactweights.reasoning.search import follows
 from proofs.support import decide
 from proofs.support.check import Instance
 from proofs.support.closest_point import closest_point
@@ -34,12 +35,16 @@ from proofs.support.model import DEFINITIONS, Model
 from proofs.support.notation import (
     I,
     M,
+    above,
     at_least,
     equal,
     feasible,
+    length,
+    level,
     m,
     nonzero,
     one,
+    optimal,
     risk,
     semidefinite,
     shortest,
@@ -50,67 +55,60 @@ from proofs.support.notation import (
 )
 from proofs.support.theorem import theorem
 
-A = variable("A", "m", "m")
+ASSUMES = "that every matrix has a pseudo-inverse (the closest-point step)"
+
+A, y, t = variable("A", "m", "m"), variable("y", "m"), variable("t")
 c, P = pinv(m) * one, I - pinv(m) * one * one.T
 B = A * P
 X = pinv(B)
 best = c - X * A * c
 
 
-def length(v: Term) -> Term:
-    """Squared."""
-    return v.T * v
+@theorem(
+    given=[feasible(w), equal(B.T * A * w, 0), feasible(x)],
+    shows=[equal(length(A * x), length(A * w) + length(A * (x - w)))],
+    but_not=equal(length(A * x), length(A * c) + length(A * (x - c))),
+)
+def closest(w_sums_to_one: Fact, Aw_is_perpendicular: Fact, x_sums_to_one: Fact) -> Fact:
+    """By Pythagoras, a point of the affine set that is perpendicular to it is the closest to the
+    origin."""
+    along = follows(equal(A * (x - w), B * (x - w)), w_sums_to_one, x_sums_to_one)
+    right_angle = follows(equal((A * (x - w)).T * A * w, 0), along, Aw_is_perpendicular)
+    return follows(equal(length(A * x), length(A * w) + length(A * (x - w))), right_angle)
 
 
 @theorem(
-    shows=[feasible(best), equal(B.T * A * best, 0), equal(X, B.T * X.T * X)],
-    but_not=equal(A * best, 0),
+    given=[equal(w, A.T * y + t * one), level(x - w), equal(A * (x - w), 0)],
+    shows=[equal(length(x), length(w) + length(x - w))],
+    but_not=equal(x, w),
 )
-def foot_of_the_perpendicular() -> Sequence[Fact]:
-    """The weights c - pinv(B)Ac sum to one, and their image is perpendicular to the affine set."""
+def least_norm(w_is_in_the_span: Fact, same_sum: Fact, same_image: Fact) -> Fact:
+    """If w is a combination of 1 and the rows of A, other weights with its sum and its image
+    differ from it at a right angle, and so are longer."""
+    right_angle = follows(equal(w.T * (x - w), 0), w_is_in_the_span, same_sum, same_image)
+    return follows(equal(length(x), length(w) + length(x - w)), right_angle)
+
+
+def foot_of_the_perpendicular() -> tuple[Fact, Fact, Fact]:
+    """The weights `best` sum to one, and their image is perpendicular to the affine set.
+
+    The third fact is that X = B'X'X. This is the one place where the axiom on B is used.
+    """
     first, second, third, fourth = penrose(B)
     unit, _ = reciprocal(m, some_members("m"))
     # The columns of X lie in the range of B' = PA', so each sums to zero.
-    in_range = show(equal(X, B.T * X.T * X), -second - fourth * X)
-    level = show(equal(one.T * X, 0), one.T * in_range - unit * one.T * A.T * X.T * X)
+    in_range = follows(equal(X, B.T * X.T * X), second, fourth)
+    columns_are_level = follows(equal(one.T * X, 0), in_range, unit)
+    sums_to_one = follows(feasible(best), unit, columns_are_level)
     # So AX = BX, and B' annihilates I - BX.
-    annihilates = show(equal(B.T * B * X, B.T), first.T - B.T * third)
-    perpendicular = -((annihilates + B.T * A * c * level) * A * c)
-    return unit - level * A * c, perpendicular, in_range
-
-
-@theorem(
-    given=[feasible(x)],
-    shows=[equal(length(A * x), length(A * best) + length(A * (x - best)))],
-    but_not=equal(length(A * x), length(A * c) + length(A * (x - c))),
-)
-def closest(x_sums_to_one: Fact) -> Fact:
-    """By Pythagoras, that image is the point of the affine set closest to the origin."""
-    sums_to_one, perpendicular, _ = foot_of_the_perpendicular()
-    keeps_the_sum = x_sums_to_one - sums_to_one  # so A(x - best) = B(x - best)
-    no_cross_term = (x - best).T * perpendicular + keeps_the_sum * (A * c).T * A * best
-    return 2 * show(equal((A * (x - best)).T * A * best, 0), no_cross_term)
-
-
-@theorem(
-    given=[feasible(x), at_least(length(A * best), length(A * x))],
-    shows=[equal(length(x), length(best) + length(x - best))],
-    but_not=equal(x, best),
-)
-def least_norm(x_sums_to_one: Fact, x_does_as_well: Fact) -> Fact:
-    """Any other optimum differs from those weights at a right angle, and so is longer."""
-    sums_to_one, _, in_range = foot_of_the_perpendicular()
-    (pythagoras,) = closest(x_sums_to_one)
-    step, keeps_the_sum = x - best, x_sums_to_one - sums_to_one
-    same_image = vanishes(A * step, x_does_as_well + pythagoras)
-    flat = show(equal(B * step, 0), same_image - A * c * keeps_the_sum)
-    unseen = show(equal(X.T * step, 0), in_range.T * step + X.T * X * flat)
-    return 2 * show(equal(best.T * step, 0), pinv(m) * keeps_the_sum - (A * c).T * unseen)
+    residual = follows(equal(A * best, (I - B * X) * A * c), columns_are_level)
+    annihilates = follows(equal(B.T * (I - B * X), 0), first, third)
+    return sums_to_one, follows(equal(B.T * A * best, 0), residual, annihilates), in_range
 
 
 def has_optimum(M: Term) -> Exists:
     """Some weights sum to one, are unbeaten, and are shorter than any others that are."""
-    claim = exists(w, feasible(w), unbeaten(w, M), shortest(w, M))
+    claim = exists(w, *optimal(w, M), shortest(w, M))
     DEFINITIONS[claim] = lambda matrix: decide.optimum(matrix) is not None, [M]
     return claim
 
@@ -119,17 +117,30 @@ def has_optimum(M: Term) -> Exists:
 def existence(M_is_semidefinite: Fact) -> Fact:
     """For semidefinite M, singular or not, there is an optimum that is shorter than all others."""
     factored, z_sums_to_one = assume(equal(M, A.T * A)), assume(feasible(z))
-    as_lengths = z.T * factored * z - best.T * factored * best  # turns risks into squared lengths
+    sums_to_one, perpendicular, in_range = foot_of_the_perpendicular()
+    step, pair = z - best, {w: best, x: z}
 
-    sums_to_one, *_ = foot_of_the_perpendicular()
-    (pythagoras,) = closest(z_sums_to_one, where={x: z})
-    is_optimal = generalise(unbeaten(best), pythagoras + square(A * (z - best)) + as_lengths)
+    (pythagoras,) = closest(sums_to_one, perpendicular, z_sums_to_one, where=pair)
+    as_lengths = follows(equal(risk(z) - risk(best), length(A * z) - length(A * best)), factored)
+    gap = follows(equal(risk(z), risk(best) + length(A * step)), as_lengths, pythagoras)
+    no_better = follows(at_least(risk(z), risk(best)), gap, square(A * step))
 
-    as_good = assume(at_least(risk(best), risk(z))) + as_lengths
-    (right_angle,) = least_norm(z_sums_to_one, as_good, where={x: z})
-    is_shortest = generalise(shortest(best), right_angle + assume(nonzero(z - best)))
+    as_good = assume(at_least(risk(best), risk(z)))
+    same_image = vanishes(A * step, follows(at_least(0, length(A * step)), gap, as_good))
+    same_sum = follows(level(step), z_sums_to_one, sums_to_one)
+    of_rows = -X.T * X * A * c
+    of_ones = pinv(m) - c.T * A.T * of_rows
+    in_span = follows(equal(best, A.T * of_rows + of_ones * one), in_range)
+    (right_angle,) = least_norm(
+        in_span, same_sum, same_image, where=pair | {y: of_rows, t: of_ones}
+    )
+    longer = follows(above(length(z), length(best)), right_angle, assume(nonzero(step)))
 
-    found = witness(has_optimum(M), best, [sums_to_one, is_optimal, is_shortest])
+    is_unbeaten, is_shortest = (
+        generalise(unbeaten(best), no_better),
+        generalise(shortest(best), longer),
+    )
+    found = witness(has_optimum(M), best, [sums_to_one, is_unbeaten, is_shortest])
     return obtain(factor(M, z, A, M_is_semidefinite), found)
 
 

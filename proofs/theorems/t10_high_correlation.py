@@ -9,8 +9,9 @@ members which are wrong on the same rows cannot help each other.
 import sympy
 
 import exactweights as ew
-from exactweights.kernel.rules import Fact, show
+from exactweights.kernel.rules import Fact
 from exactweights.kernel.terms import variable
+from exactweights.reasoning.search import follows
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import cancel, reciprocal
 from proofs.support.notation import M, above, at_least, equal, feasible, one, risk, w
@@ -58,16 +59,19 @@ def without_negative_weights(
     """If all correlations are at least rho >= 0, nonnegative weights keep at least the share rho
     of the best member's risk."""
     mean_sd = w.T * sd
-    surplus = show(at_least(mean_sd, s), w_is_nonnegative.T * s_is_least + s * w_sums_to_one)
-    squares = show(at_least(mean_sd * mean_sd, s * s), surplus * (surplus + 2 * s_is_nonnegative))
-    return (
-        w_is_nonnegative.T * correlations_are_high * w_is_nonnegative + rho_is_nonnegative * squares
-    )
+    surplus = follows(at_least(mean_sd, s), w_is_nonnegative.T * s_is_least, w_sums_to_one)
+    squares = follows(at_least(mean_sd**2, s**2), surplus * surplus, 2 * surplus * s_is_nonnegative)
+    entrywise = w_is_nonnegative.T * correlations_are_high * w_is_nonnegative
+    at_mean_sd = follows(at_least(risk(w), rho * mean_sd**2), entrywise)
+    return follows(at_least(risk(w), rho * s**2), at_mean_sd, rho_is_nonnegative * squares)
+
+
+gain = equal((a - least_risk) * ((a - c) ** 2 + a * b - c**2), a * (a - c) ** 2)
 
 
 @theorem(
     given=[above(curvature, 0)],
-    shows=[equal((a - least_risk) * ((a - c) * (a - c) + a * b - c * c), a * (a - c) * (a - c))],
+    shows=[gain],
     but_not=equal((a - least_risk) * (a + b), (a - c) * (a - c)),
     scope="m = 2",
 )
@@ -76,7 +80,7 @@ def the_gain_of_a_pair(curvature_is_positive: Fact) -> Fact:
     g = (sd1/sd2 - rho)^2. That is small exactly when g is small beside 1 - rho^2."""
     # Divide by a^2 b to read it so: (a - c)^2 / ab is g, and c^2 / ab is rho^2.
     unit, _ = reciprocal(curvature, curvature_is_positive)
-    return -(a * (a * b - c * c) * unit)
+    return follows(gain, unit)
 
 
 @theorem(
@@ -88,7 +92,9 @@ def the_gain_of_a_pair(curvature_is_positive: Fact) -> Fact:
 def equal_variances(curvature_is_positive: Fact, variances_are_equal: Fact) -> Fact:
     """With equal variances that share is (1 - rho)/2, whatever the signs of the weights."""
     unit, _ = reciprocal(curvature, curvature_is_positive)
-    product = -(2 * (a * b - c * c) * unit) + (a - c) * variances_are_equal
+    product = follows(
+        equal(2 * (a - least_risk) * curvature, (a - c) * curvature), unit, variances_are_equal
+    )
     return cancel(equal(2 * (a - least_risk), a - c), curvature_is_positive, product)
 
 

@@ -11,50 +11,56 @@ import sympy
 
 import exactweights as ew
 from exactweights.kernel.rules import Fact, assume, generalise
-from exactweights.kernel.terms import pinv, symmetric, variable
+from exactweights.kernel.terms import pinv, variable
+from exactweights.reasoning.search import follows
 from proofs.support.check import Instance, same
 from proofs.support.lemmas import at
 from proofs.support.model import Model
 from proofs.support.notation import (
-    M,
     at_least,
-    definite,
     equal,
     feasible,
     one,
+    optimal,
     risk,
     unbeaten,
     unrivalled,
     z,
 )
 from proofs.support.theorem import theorem
-from proofs.theorems.t03_lagrangian import from_a_solution, optimum, p
+from proofs.theorems.t03_lagrangian import optimum, p
+from proofs.theorems.t06_special_cases import D, inverse_variance, sd
 
-# As in theorem 6, p holds the reciprocals of the diagonal of D, so Dp = 1.
-D, c = symmetric("D", "m"), variable("c")
+# As in theorem 6, D is the diagonal matrix of the squares of sd, and p holds their inverses.
+c = variable("c")
 shared, best = D + c * one * one.T, optimum(p)
 
 
 @theorem(
-    given=[definite(D), equal(D * p, one)],
-    shows=[feasible(best), unbeaten(best, shared), unrivalled(best, shared)],
+    given=[equal(D * p, one)],
+    shows=[*optimal(best, shared), unrivalled(best, shared)],
     but_not=equal(risk(best, shared), risk(best, D)),
 )
-def one_shared_error(
-    unique_variances_are_positive: Fact, p_holds_their_reciprocals: Fact
-) -> Sequence[Fact]:
-    """For M = D + c11', weights in proportion to the inverses of D are the only optimum."""
-    _, sums_to_one, _, is_optimal, is_alone = from_a_solution(
-        unique_variances_are_positive, p_holds_their_reciprocals, where={M: D}
-    )
+def one_shared_error(p_holds_the_inverse_variances: Fact) -> Sequence[Fact]:
+    """For M = D + c11' with D diagonal, weights in proportion to the inverses of D's variances
+    are the only optimum."""
+    _, sums_to_one, is_unbeaten, is_alone = inverse_variance(p_holds_the_inverse_variances)
     # The shared part adds c to the risk of all weights that sum to one, so it decides nothing.
     z_sums_to_one = assume(feasible(z))
-    shared_part = c * (one.T * (z + best)) * (z_sums_to_one - sums_to_one)
-    as_good = assume(at_least(risk(best, shared), risk(z, shared))) + shared_part
+    same_gap = follows(
+        equal(risk(z, shared) - risk(best, shared), risk(z, D) - risk(best, D)),
+        z_sums_to_one,
+        sums_to_one,
+    )
+    no_better = follows(
+        at_least(risk(z, shared), risk(best, shared)), at(is_unbeaten, z, z_sums_to_one), same_gap
+    )
+    as_good = assume(at_least(risk(best, shared), risk(z, shared)))
+    as_good_for_D = follows(at_least(risk(best, D), risk(z, D)), as_good, same_gap)
     return (
         sums_to_one,
-        generalise(unbeaten(best, shared), at(is_optimal, z, z_sums_to_one) + shared_part),
-        generalise(unrivalled(best, shared), at(is_alone, z, z_sums_to_one, as_good)),
+        generalise(unbeaten(best, shared), no_better),
+        generalise(unrivalled(best, shared), at(is_alone, z, z_sums_to_one, as_good_for_D)),
     )
 
 
@@ -65,8 +71,7 @@ same(left_over, "15/16 15/4")
 same(ew.Problem(sympy.diag(*left_over)).compare()["inverse_variance"].weights, "4/5 1/5")
 same(pair.solve().weights, "7/8 1/8")
 
-# Read as a shared variance of 1/2, the same matrix has unique variances 1/2 and 7/2.
-half = sympy.Rational(1, 2)
-value = Model.of({D: sympy.diag(half, 7 * half), c: half, p: [2, 1 / (7 * half)]})
+# A shared variance of 1/2, and unique variances of 1, 4 and 9.
+value = Model.of({sd: [1, 2, 3], c: sympy.Rational(1, 2), p: sympy.Matrix([36, 9, 4]) / 36})
 assert all(map(value.holds, one_shared_error.given.values()))
-INSTANCES = [Instance(pair, value(best), value(pinv(one.T * p) + c))]
+INSTANCES = [Instance(ew.Problem(value(shared)), value(best), value(pinv(one.T * p) + c))]

@@ -7,14 +7,15 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 
 import exactweights as ew
-from exactweights.kernel.rules import assume, free, show
-from exactweights.kernel.terms import ProofError
+from exactweights.kernel.rules import assume, for_all, free, show
+from exactweights.kernel.terms import ProofError, diag, ones, pinv, symmetric, trace, variable
 from proofs import __main__ as runner
-from proofs.support import check, notation
+from proofs.support import check, decide, notation
 from proofs.support.closest_point import closest_point
-from proofs.support.model import Model, random_value, search
+from proofs.support.model import DEFINITIONS, Model, dimensions, random_value, search
 from proofs.support.notation import M, at_least, equal, feasible, risk, w, z
 from proofs.support.theorem import theorem
+from proofs.theorems import t01_ensemble_error, t03_lagrangian
 from tests import oracle
 from tests.cases import fractions, semidefinite
 
@@ -25,7 +26,9 @@ def test_every_script_passes_with_its_controls():
     result = CliRunner().invoke(runner.main, [], catch_exceptions=False)
     lines = {line[:3]: line for line in result.stdout.splitlines()}
     assert result.exit_code == 0, result.stdout
-    assert all(lines[f"t0{k}"].endswith("proved for every m") for k in (1, 2, 3, 4, 5, 7, 8))
+    assert all(lines[f"t0{k}"].endswith("proved for every m") for k in (1, 2, 3, 4, 7))
+    assert "assuming that every matrix has a pseudo-inverse" in lines["t05"]
+    assert lines["t08"].endswith("assuming that a simplex optimum exists")
     assert all(lines[f"e0{k}"].endswith("exact on this case") for k in range(1, 10))
 
 
@@ -36,16 +39,78 @@ def test_what_the_kernel_accepts_is_true_of_random_matrices(proved):
         found = search(hypotheses, [], seed)
         draw = random.Random(seed)
         others = sorted(free(*proved.shows) - set(found.values), key=lambda s: s.name)
-        sizes = found.sizes if hypotheses else {"m": 1 + seed % 4, "k": 1 + seed % 3}
+        sizes = {name: draw.randint(1, 4) for name in sorted(dimensions(*proved.shows))}
+        sizes |= found.sizes
         model = Model(sizes, found.values | {s: random_value(s, sizes, draw) for s in others})
         assert all(map(model.holds, proved.shows)), str(model)
 
 
 @pytest.mark.parametrize("proved", THEOREMS, ids=lambda t: t.name)
 def test_the_label_matches_the_statement(proved):
-    shapes = {size for symbol in free(*proved.shows, proved.but_not) for size in symbol.shape}
-    sized = "m" in shapes or "1^T" in repr(proved.shows)
-    assert (proved.scope == "every m") == sized
+    assert (proved.scope == "every m") == ("m" in dimensions(*proved.shows, proved.but_not))
+
+
+def test_what_is_called_optimal_is_feasible():
+    checked = 0
+    for proved in THEOREMS:
+        claims = [*proved.given.values(), *proved.shows]
+        if "optim" in " ".join([proved.name, proved.statement, *proved.given]):
+            for test, terms in (DEFINITIONS[claim] for claim in claims if claim in DEFINITIONS):
+                if test in (decide.unbeaten, decide.unbeaten_on_simplex, decide.unrivalled):
+                    assert feasible(terms[0]) in claims, proved.name
+                    checked += 1
+                if test is decide.unbeaten_on_simplex:
+                    assert at_least(terms[0], 0) in claims, proved.name
+    assert checked >= 10
+
+
+def test_what_is_called_diagonal_is_diagonal():
+    about = [proved for proved in THEOREMS if "diagonal" in proved.statement]
+    assert len(about) == 3
+    for proved in about:
+        assert all(symbol.shape != ("m", "m") for symbol in free(*proved.shows)), proved.name
+
+
+def test_verbose_prints_the_formal_statement_beside_the_words():
+    lines = CliRunner().invoke(runner.main, ["-v", "t04"]).stdout.splitlines()
+    assert [line.strip() for line in lines[2:6]] == [
+        "- For semidefinite M, v'Mv = 0 forces Mv = 0. [proved for every m]",
+        "given M is semidefinite: (for all z: z^T M z >= 0)",
+        "given v has no risk: 0 >= v^T M v",
+        "shows M v = 0",
+    ]
+    assert "0 = 0, as both sides" in CliRunner().invoke(runner.main, ["-v", "t01"]).stdout
+
+
+def test_a_theorem_applies_at_any_dimension_name():
+    K, y = symmetric("K", "n"), variable("y", "n")
+    z = variable("z", "n")
+    is_definite = assume(for_all([z], [notation.nonzero(z)], notation.above(risk(z, K), 0)))
+    (fact,) = t03_lagrangian.inverse(is_definite, where={M: K, notation.x: y})
+    assert (fact.claim, fact.hypotheses) == (equal(K * pinv(K) * y, y), {is_definite.claim})
+    with pytest.raises(ProofError):
+        t03_lagrangian.inverse(is_definite, where={M: K, notation.x: w})
+
+    # No value here says what the size is.
+    sums_to_one = assume(equal(ones("n").T * variable("w", "n"), 1))
+    (fact,) = t01_ensemble_error.weights_that_sum_to_one(sums_to_one, sizes={"m": "n"})
+    assert dimensions(fact.claim) == {"n"}
+
+
+def test_the_model_search_takes_any_dimension_names():
+    X, d = variable("X", "rows", "columns"), variable("d", "rows")
+    found = search([equal(trace(X.T * diag(d) * X), 2)], [equal(d, ones("rows"))])
+    assert (found(X).T * sympy.diag(*found(d)) * found(X)).trace() == 2
+    assert set(found(d)) != {1}
+
+
+def test_a_formula_is_evaluated_in_mpmath():
+    third = sympy.Rational(1, 3)
+    assert min(check.Formula(lambda x: 1 + x, [third], 4 * third).digits()) >= 15
+    # The first is wrong. The second is right, but not in floating point.
+    for function in (lambda x: 1 - x, lambda x: x + 10**9 + 1 - 10**9):
+        with pytest.raises(AssertionError, match="digits agree"):
+            check.Formula(function, [third], 4 * third).digits()
 
 
 @pytest.mark.parametrize(
