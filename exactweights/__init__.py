@@ -17,12 +17,15 @@ if TYPE_CHECKING:
     from exactweights.ensemble.sums import Sums
     from exactweights.ensemble.symbolic_solution import SymbolicSolution
     from exactweights.plots import plot
+    from exactweights.reasoning.deciding import prove
+    from exactweights.reasoning.decision import Decision
     from exactweights.render.explorer import explore
 
 __all__ = [
     "Approximation",
     "Comparison",
     "Contributions",
+    "Decision",
     "Frontier",
     "HeldOut",
     "InputError",
@@ -40,6 +43,7 @@ __all__ = [
     "cross_validate",
     "explore",
     "plot",
+    "prove",
 ]
 
 # Imported on first use, so that `--help` and the verifier do not wait for NumPy and FLINT.
@@ -50,6 +54,8 @@ _HOMES = {
     "Frontier": "ensemble.frontier",
     "explore": "render.explorer",
     "plot": "plots",
+    "prove": "reasoning.deciding",
+    "Decision": "reasoning.decision",
     "HeldOut": "ensemble.heldout",
     "Sums": "ensemble.sums",
     "cross_validate": "ensemble.problem",

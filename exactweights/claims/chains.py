@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exactweights.notation.grammar import Tree, parse
+from exactweights.notation.grammar import parse
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tokens import OPERATORS, Token
+from exactweights.notation.tree import Tree
 
 _CONNECTIVE = re.compile(
     r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",

@@ -18,10 +18,10 @@ from exactweights.exact.definite import prove
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import Matrix, Vector
 from exactweights.exact.numbers import looks_numeric, to_rational
-from exactweights.notation.evaluate import Array
-from exactweights.notation.grammar import Tree, literal, names, node
-from exactweights.notation.intervals import ranges
+from exactweights.notation.arrays import Array
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.readings import ranges
+from exactweights.notation.tree import Layout, Tree, literal, names
 from exactweights.qp.bounds import Bounds
 from exactweights.tables.table import locate
 
@@ -234,8 +234,7 @@ def _show(values: Vector) -> str:
 def _like(printed: Tree, values: Sequence[fmpq]) -> Tree:
     """The values as an expression of the printed one's shape."""
     height, width = ranges(printed).shape
-    rows = (node("row", *map(literal, values[i * width : (i + 1) * width])) for i in range(height))
-    return node("matrix", *rows)
+    return Layout(tuple(tuple(map(literal, values[i * width :][:width])) for i in range(height)))
 
 
 def _sizes(value: Any) -> list[fmpq]:

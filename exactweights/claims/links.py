@@ -8,10 +8,27 @@ from flint import fmpq
 from exactweights.claims import algebra, context, numeric
 from exactweights.claims.chains import Chain
 from exactweights.claims.finding import Outcome
-from exactweights.notation.grammar import Node, Number, Tree, is_op, names, walk
-from exactweights.notation.intervals import CONSTANTS, ranges
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.readings import CONSTANTS, ranges
+from exactweights.notation.tree import (
+    Brackets,
+    Call,
+    Marked,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Times,
+    Tree,
+    children,
+    is_number,
+    names,
+    walk,
+)
 
+_E, _PI = Name("e"), Name(r"\pi")
 _CONVERSIONS = (*(10**k for k in range(2, 13)), 7, 12, 24, 52, 60, 365, 3600, 2**20, 2**30)
 
 
@@ -36,7 +53,7 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
                 )
         elif relation in ("=", "=="):
             stance = "identity" if relation == "==" else context.stance(text, first)
-            outcome = algebra.judge(left, right, letters - {"pi"}, stance, exact)
+            outcome = algebra.judge(left, right, letters - {_PI}, stance, exact)
         else:
             return Outcome("unchecked", "it has variables, and is not an equation")
     except UnreadableError as error:
@@ -49,78 +66,87 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
 def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
     """Any habit of notation under which a false link is no error."""
     relation = chain.relations[k].text
-    nodes = [n for t in (left, right) for n in walk(t) if isinstance(n, Node)]
+    nodes = [*walk(left), *walk(right)]
     a, b = (ranges(tree).entries() for tree in (left, right))
     x, y = a[0][0], b[0][0]
     bare = relation == "=" and all(numeric.printed(left) + numeric.printed(right))
-    assigned = relation == "=" and is_op(left, "name") and not (bare or isinstance(right, Number))
+    assigned = (
+        relation == "=" and isinstance(left, Name) and not (bare or isinstance(right, Number))
+    )
     if relation == "==":
         return "it may be a congruence"
     if assigned or (_may_be_a_variable(left, right, nodes) and abs(x - y) >= abs(x) / 50):
         return "e or pi may be a variable here"
     if bare and len(a) > 1 and sorted(a) == sorted(b):
         return "the tuples may be cycles or sets"
-    if bare and k == 0 and isinstance(left, Number) and not is_op(right, "percent"):
+    if bare and k == 0 and isinstance(left, Number) and not _is_percentage(right):
         return "one bare number set equal to another is a label, a conversion or a contradiction"
-    if isinstance(right, Node) and isinstance(right.args[0], Number):
-        if right.op == "(" and x == -y:
+    match right:
+        case Brackets("(", Number()) if x == -y:
             return "brackets may mark a negative amount"
-        if right.op == "factorial" and x == right.args[0].value:
+        case Call("factorial", (Number(value),)) if x == value:
             return "the last sign may be an exclamation mark"
     if relation == "=" and k + 1 < len(chain.relations) and _goes_on_from(left, right):
         return "it may be a running calculation, which goes on from each result"
-    if any(n.op == "term" and n.args[1::2] == ("/",) * 3 for n in nodes):
+    if any(map(_has_three_slashes, nodes)):
         return "it may divide one fraction by another"
-    if all(map(_is_shapes, (left, right))) and sum(n.op == "(" for n in nodes) >= 2:
+    if all(map(_is_shapes, (left, right))) and sum(isinstance(n, Brackets) for n in nodes) >= 2:
         return "the products may be the shapes of matrices"
     if any(map(_adds_a_percentage, nodes)):
         return "adding a percentage may mean an increase"
     return ""
 
 
-def _may_be_a_variable(left: Tree, right: Tree, nodes: list[Node]) -> bool:
+def _may_be_a_variable(left: Tree, right: Tree, nodes: list[Tree]) -> bool:
     """Whether e or pi stands as an error or a proportion would: not as in e^{-1} or 2 pi r."""
-    alone = [left, right, *(arg for n in nodes if n.op in ("sum", "negate") for arg in n.args)]
-    powers = [n for n in nodes if n.op == "power" and n.args[0] == ("name", ("e",))]
-    exponentials = sum(not (isinstance(n.args[1], Number) and n.args[1].value == 2) for n in powers)
-    in_angle = any(n.op == "call" for n in nodes)
-    return nodes.count(Node("name", ("e",))) > exponentials or (
-        Node("name", ("pi",)) in alone and not in_angle
-    )
+    alone = [left, right, *(x for n in nodes if isinstance(n, Sum | Negate) for x in children(n))]
+    powers = [n for n in nodes if isinstance(n, Power) and n.base == _E]
+    exponentials = sum(not is_number(n.exponent, 2) for n in powers)
+    in_angle = any(isinstance(n, Call) for n in nodes)
+    return nodes.count(_E) > exponentials or (_PI in alone and not in_angle)
 
 
 def _goes_on_from(left: Tree, right: Tree) -> bool:
     lead = right
-    while isinstance(lead, Node) and lead.op in ("sum", "term"):
-        lead = lead.args[0]
+    while isinstance(lead, Sum | Times):
+        lead = children(lead)[0]
     if lead is right or not isinstance(lead, Number) or all(numeric.printed(left)):
         return False
     found = numeric.judge(left, "=", lead).verdict
     return found == "exact" or (found == "rounded" and lead.is_decimal)
 
 
+def _has_three_slashes(tree: Tree) -> bool:
+    match tree:
+        case Times(Times(Times(_, "/"), "/"), "/"):
+            return True
+    return False
+
+
 def _is_shapes(tree: Tree) -> bool:
     """Whether it is like (2 x 3)(3 x 4): only pairs of whole numbers, with a cross between them."""
-    if isinstance(tree, Number):
-        return False
-    is_pair = tree.args[1:2] == ("x",) and len(tree.args) == 3
-    if is_pair and all(isinstance(x, Number) and not x.is_decimal for x in tree.args[::2]):
-        return True
-    parts = [x for x in tree.args if not isinstance(x, str)]
-    return tree.op in ("(", "juxtapose", "term") and all(map(_is_shapes, parts))
+    match tree:
+        case Times(Number() as rows, "x", Number() as columns):
+            return not (rows.is_decimal or columns.is_decimal)
+    return isinstance(tree, Brackets | Product | Times) and all(map(_is_shapes, children(tree)))
 
 
-def _adds_a_percentage(tree: Node) -> bool:
-    if tree.op != "sum" or not isinstance(tree.args[0], Number):
-        return False
-    return tree.args[0].value > 1 and any(is_op(part, "percent") for part in walk(tree.args[-1]))
+def _is_percentage(tree: Tree) -> bool:
+    return isinstance(tree, Marked) and tree.mark == "percent"
+
+
+def _adds_a_percentage(tree: Tree) -> bool:
+    match tree:
+        case Sum((Number(value), *_, last)):
+            return value > 1 and any(map(_is_percentage, walk(last)))
+    return False
 
 
 def _conversion(left: Tree, right: Tree, one_unit: bool, text: str, end: int) -> str:
     """Whether a change of unit could explain the difference."""
     x, y = (ranges(tree).entries()[0][0] for tree in (left, right))
     is_unit, compound = context.unit_after(text, end)  # as in "1 hour 30 minutes"
-    if not ((one_unit or is_unit) and x and y) or is_op(right, "percent"):
+    if not ((one_unit or is_unit) and x and y) or _is_percentage(right):
         return ""
     ratio = max(abs(x / y), abs(y / x))
     near = any(abs(ratio / factor - 1) < fmpq(1, 30) for factor in _CONVERSIONS)

@@ -11,9 +11,9 @@ from exactweights.claims.finding import Finding, Outcome
 from exactweights.ensemble import problem_file
 from exactweights.errors import InputError, quote
 from exactweights.exact.numbers import to_rational
-from exactweights.notation.grammar import Tree, literal, node, parse
+from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tokens import tokenise
+from exactweights.notation.tree import Layout, Tree, literal
 from exactweights.storage import structured
 from exactweights.tables.arrays import is_collection
 
@@ -50,16 +50,14 @@ def _tree(value: Any, name: str, depth: int = 0) -> Tree:
     """Text and floats keep their printed digits. Lists are tuples, or the rows of a matrix."""
     if is_collection(value) and depth < 2:
         items = [_tree(item, name, depth + 1) for item in value]
-        rows = [node("row", *item[1]) for item in items if item[0] == "tuple"]  # type: ignore[misc]
-        if not items or (
-            rows and (len(rows) < len(items) or len({len(row.args) for row in rows}) > 1)
-        ):
+        rows = [item.rows[0] for item in items if isinstance(item, Layout) and item.is_tuple]
+        if not items or (rows and (len(rows) < len(items) or len(set(map(len, rows))) > 1)):
             raise UnreadableError("it is neither a list of numbers nor a matrix")
-        return node("matrix", *rows) if rows else node("tuple", *items)
+        return Layout(tuple(rows)) if rows else Layout((tuple(items),), is_tuple=True)
     if not isinstance(value, str | float):
         return literal(to_rational(value, name))
     text = re.sub(r"(?<=\d)e(?=[-+]?\d)", "E", str(value))
-    return parse([t for t in tokenise(text, 0, len(text), {}) if t.kind != "GAP"])
+    return parse_text(text)
 
 
 def check_file(text: str, path: str) -> Iterator[Finding]:

@@ -10,28 +10,31 @@ from flint import fmpq
 from exactweights.claims.finding import Outcome
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, is_small
-from exactweights.notation.evaluate import Array
-from exactweights.notation.grammar import Node, Number, Tree, is_op, walk
-from exactweights.notation.intervals import Range, overlap, ranges
+from exactweights.notation import readings
+from exactweights.notation.arrays import Array
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.readings import arithmetic, ranges
+from exactweights.notation.scalars import Range, overlap
+from exactweights.notation.tree import (
+    Brackets,
+    Fraction,
+    Layout,
+    Marked,
+    Negate,
+    Number,
+    Power,
+    Times,
+    Transpose,
+    Tree,
+    children,
+    walk,
+)
+from exactweights.reasoning import identities
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ORDERS |= {"=": operator.eq, "!=": operator.ne}
-_AMBIGUITIES = {
-    "percent": "a percent sign may only be a unit",
-    "mixed": "a mixed number may be a product",
-    "slash": "it is unclear how far a denominator reaches",
-    "floor": "square brackets may mean the floor",
-    "comma": "a comma may be a decimal mark",
-    "points": "a point may group thousands",
-    "binomial": "a column of two may be a binomial coefficient",
-    "degrees": "angles may be in degrees",
-    "radians": "degrees and radians are mixed",
-    "base 10": "log may be to base 10",
-    "base 2": "log may be to base 2",
-}
 
 
 @dataclass(frozen=True)
@@ -59,36 +62,35 @@ class Printed:
 
 def printed(tree: Tree, reading: str = "") -> list[Printed | None]:
     """For each entry of a matrix or tuple, or for a scalar: its printed form, if it has one."""
-    if isinstance(tree, Number):
-        return [Printed(tree.value, tree.unit, tree) if tree.unit else None]
-    if tree.op in ("matrix", "row", "tuple"):
-        return [entry for arg in tree.args for entry in printed(arg, reading)]
-    if tree.op in ("(", "[", "degree") or (tree.op == "transpose" and is_op(tree.args[0], "tuple")):
-        return printed(tree.args[0], reading)
-    if tree.op in ("negate", "percent"):
-        scale = fmpq(-1) if tree.op == "negate" else fmpq(1, 1 if reading == "percent" else 100)
-    elif (
-        tree.op == "term"
-        and len(tree.args) == 3
-        and tree.args[1] != "/"
-        and _is_power_of_ten(tree.args[2])
-    ):
-        scale = ranges(tree.args[2]).rows[0][0][0]
-    else:
-        return [None]
+    match tree:
+        case Number(value, unit):
+            return [Printed(value, unit, tree) if unit else None]
+        case Layout():
+            return [entry for part in children(tree) for entry in printed(part, reading)]
+        case (
+            Brackets("(" | "[", inner)
+            | Marked(inner, "degree")
+            | Transpose(Layout(_, True) as inner)
+        ):
+            return printed(inner, reading)
+        case Negate(inner):
+            scale = fmpq(-1)
+        case Marked(inner):
+            scale = fmpq(1, 1 if reading == "percent" else 100)
+        case Times(inner, "x" | "." | "*", Power(Number(text="10"), exponent) as power) if (
+            _is_whole(exponent)
+        ):
+            scale = ranges(power).rows[0][0][0]
+        case _:
+            return [None]
     return [
         p and Printed(p.value * scale, p.unit * abs(scale), p.number)
-        for p in printed(tree.args[0], reading)
+        for p in printed(inner, reading)
     ]
 
 
-def _is_power_of_ten(tree: Tree) -> bool:
-    if not (isinstance(tree, Node) and tree.op == "power" and isinstance(tree.args[0], Number)):
-        return False
-    simple = all(
-        is_op(x, "negate") or (isinstance(x, Number) and x.unit == 1) for x in walk(tree.args[1])
-    )
-    return tree.args[0].text == "10" and simple
+def _is_whole(tree: Tree) -> bool:
+    return all(isinstance(x, Negate) or (isinstance(x, Number) and x.unit == 1) for x in walk(tree))
 
 
 def judge(left: Tree, relation: str, right: Tree, exact: Collection[fmpq] = ()) -> Outcome:
@@ -98,34 +100,14 @@ def judge(left: Tree, relation: str, right: Tree, exact: Collection[fmpq] = ()) 
     """
     outcome = _Link(left, relation, right, exact, "").outcome()
     if outcome.verdict == "wrong":
-        for reading in _readings([*walk(left), *walk(right)]):
+        for reading in readings.others([left, right]):
             try:
                 if _Link(left, relation, right, exact, reading).outcome().verdict == "wrong":
                     continue
             except UnreadableError:
                 continue
-            return Outcome("unchecked", _AMBIGUITIES[reading])
+            return Outcome("unchecked", readings.DOUBTS[reading])
     return outcome
-
-
-def _readings(parts: list[Tree]) -> list[str]:
-    nodes = [part for part in parts if isinstance(part, Node)]
-    ops = {n.op for n in nodes} | {n.args[0] for n in nodes if n.op == "call"}
-    applies = {
-        "percent": "percent" in ops,
-        "mixed": "mixed" in ops,
-        "slash": any(n.op == "term" and "/" in n.args[1::2] for n in nodes) and "juxtapose" in ops,
-        "floor": "[" in ops,
-        "comma": any(isinstance(part, Number) and "," in part.text for part in parts),
-        "points": any(isinstance(part, Number) and "." in part.text[-4:-3] for part in parts),
-        "binomial": "matrix" in ops,
-        "degrees": any(op.endswith(("sin", "cos", "tan")) for op in ops)
-        and Node("name", ("pi",)) not in nodes,
-        "radians": "degree" in ops,
-        "base 10": "log" in ops,
-        "base 2": "log" in ops,
-    }
-    return [reading for reading in _AMBIGUITIES if applies[reading]]
 
 
 class _Link:
@@ -175,9 +157,7 @@ class _Link:
         )
 
     def _provably_equal(self) -> bool:
-        from exactweights.notation.identity import differences
-
-        return not any(differences(*self.trees, self.reading, frozenset()))
+        return identities.equal(*(arithmetic(tree, self.reading) for tree in self.trees))
 
     def _order(self) -> Outcome:
         if len(self.pairs) > 1:
@@ -236,15 +216,15 @@ class _Link:
         decimals = self._decimals
         # A determinant or a product takes about as many steps for each entry as there are rows.
         parts = [part for tree in self.trees for part in walk(tree)]
-        size = len(parts) + sum(
-            len(p.args) ** 3 for p in parts if isinstance(p, Node) and p.op == "matrix"
-        )
+        size = len(parts) + sum(len(p.rows) ** 3 for p in parts if isinstance(p, Layout))
         if len(decimals) * size * len(self.pairs) > MAX_DRIFT_WORK:
             raise UnreadableError("it is too long to tell whether rounding explains the difference")
 
         def gap(moved: dict[str, fmpq]) -> Range:
             a, b = (
-                target.truncation() if target else ranges(tree, self.reading, moved).entries()[k]
+                target.truncation()
+                if target
+                else ranges(readings.moved(tree, moved), self.reading).entries()[k]
                 for tree, target in zip(self.trees, targets, strict=True)
             )
             return a[0] - b[1], a[1] - b[0]
@@ -275,8 +255,8 @@ class _Link:
 
 
 def _is_quotient(tree: Tree) -> bool:
-    parts = list(walk(tree))
-    return len(parts) == 3 and (is_op(tree, "fraction") or "/" in tree[1])  # type: ignore[operator]
+    divides = isinstance(tree, Fraction) or (isinstance(tree, Times) and tree.sign == "/")
+    return divides and len(list(walk(tree))) == 3
 
 
 def _rounds(pair: tuple[Range, Range], targets: tuple[Printed | None, Printed | None]) -> bool:

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.claims.chains import Chain
-from exactweights.notation.grammar import Node, Tree, names, node
-from exactweights.notation.intervals import ranges
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.readings import ranges
+from exactweights.notation.tree import Layout, Marked, Name, Tree, is_numeric
 
 REACH = 3_000  # characters after the comment
 
@@ -81,7 +81,7 @@ class Values:
         if named and not sorted(named) == list(range(count)) == list(range(len(chosen))):
             raise UnreadableError("it is unclear whose weights these are; name each member once")
         ordered = [chosen[named.index(k)] for k in range(count)] if named else chosen
-        whole = node("tuple", *(value.tree for value in ordered))
+        whole = Layout((tuple(value.tree for value in ordered),), is_tuple=True)
         return Value(chosen[0].start, chosen[-1].end, whole, about=chosen[0].about)
 
     def _named(self, start: int, last: int, members: Sequence[str]) -> list[int]:
@@ -104,12 +104,12 @@ class Values:
                 tree, _ = side.read()
             except UnreadableError:
                 continue
-            if isinstance(tree, Node) and tree.op == "name":
-                label = tree.args[0].partition("_")[2]
-            elif not names(tree):
+            if isinstance(tree, Name):
+                label = tree.subscript
+            elif is_numeric(tree):
                 if any(r.text not in ("=", "~") for r in chain.relations[max(j - 1, 0) : j + 1]):
                     raise UnreadableError("the value stands in an inequality")
                 about = _ABOUT.search(self.text[max(side.start - 200, 0) : side.start])
-                tree = node("percent", tree) if _PERCENT.match(self.text, side.end) else tree
+                tree = Marked(tree, "percent") if _PERCENT.match(self.text, side.end) else tree
                 found = Value(side.start, side.end, tree, label, bool(about))
         return found

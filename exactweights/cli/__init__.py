@@ -17,6 +17,7 @@ from exactweights.cli.grade import grade
 from exactweights.cli.key import key
 from exactweights.cli.members import members
 from exactweights.cli.predict import predict
+from exactweights.cli.prove import prove
 from exactweights.cli.solve import solve
 from exactweights.cli.vectors import vectors
 from exactweights.cli.verify import verify
@@ -60,6 +61,7 @@ for command in (
     frontier,
     explore,
     verify,
+    prove,
     check,
     key,
     exam,

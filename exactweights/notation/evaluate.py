@@ -1,318 +1,267 @@
-"""The value of an expression's tree, in one of several kinds of number, with bounded work."""
+"""The one evaluator: the value of a tree in a model, with bounded work."""
 
-import math
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from itertools import product
+from math import perm, prod
 from typing import Any
 
-from flint import fmpq
+from flint import arb, ctx, fmpq, fmpq_mat
 
-from exactweights.notation.grammar import Node, Number, Tree, is_op, walk
+from exactweights.notation import arrays, limits, scalars
+from exactweights.notation.arrays import Array, Value, plus, times, transposed
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.scalars import Real, checked, require, require_defined, whole
+from exactweights.notation.tree import (
+    Apply,
+    Call,
+    Constant,
+    Expectation,
+    Extent,
+    Filled,
+    Fraction,
+    Iterated,
+    Layout,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Size,
+    Sum,
+    Times,
+    Transpose,
+    Tree,
+    Unit,
+    names,
+)
 
-MAX_BITS = 100_000  # in any value on the way
-MAX_FACTORIAL = 5_000
 MAX_ROWS = 12
+MAX_STEPS = 200_000
+ZERO, ONE = fmpq(0), fmpq(1)
 
-Scalar = Any  # an fmpq, an mpmath interval or a SymPy expression
+Atoms = Sequence[tuple[fmpq, Mapping[Name, Value]]]  # probabilities, and deviations from the means
+Polynomial = Mapping[tuple[int, ...], fmpq]  # coefficients, by the powers of the arguments
+
+free_names = lru_cache(maxsize=2**12)(names)
 
 
-class IrrationalError(Exception):
-    """The value is not rational, or not plainly so."""
+class ExhaustedError(UnreadableError):
+    """The work that was allowed is used up. It is counted, so no machine decides otherwise."""
+
+
+@dataclass
+class Budget:
+    steps: int = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise ExhaustedError("it takes too long to work out")
 
 
 @dataclass(frozen=True)
-class Array:
-    rows: list[list[Scalar]]
-    is_tuple: bool = False
+class Model:
+    """Values for the names. A random one has its mean, and `noise` has independent deviations."""
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), len(self.rows[0])
+    values: Mapping[Name, Any] = field(default_factory=dict)
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    noise: Sequence[Atoms] = ()
 
-    def entries(self) -> list[Scalar]:
-        return [x for row in self.rows for x in row]
+    def length(self, size: Size) -> int:
+        if isinstance(size, tuple):
+            return sum(map(self.length, size))
+        return 1 if size == 1 else self.sizes[size]
 
-    def map(self, change: Callable[[Scalar], Scalar]) -> "Array":
-        return Array([list(map(change, row)) for row in self.rows], self.is_tuple)
+    def outcomes(self, about: frozenset[Name]) -> Iterator[tuple[fmpq, dict[Name, Value]]]:
+        """Each joint value of these names, if they are random, with its probability."""
+        sources = [atoms for atoms in self.noise if not about.isdisjoint(atoms[0][1])]
+        for drawn in product(*sources):
+            values: dict[Name, Value] = {}
+            for _, deviations in drawn:
+                for name in about.intersection(deviations):
+                    values[name] = plus(values.get(name, self.values[name]), deviations[name])
+            yield prod((p for p, _ in drawn), start=ONE), values
 
-    def transposed(self) -> "Array":
-        return Array(list(map(list, zip(*self.rows, strict=True))))
+
+def evaluate(
+    tree: Tree,
+    model: Model,
+    local: Mapping[Name, Value] | None = None,
+    budget: Budget | None = None,
+) -> Value:
+    """A number or an `Array`. `local` has values for indices, and for random names."""
+    with ctx.workprec(scalars.PRECISION):
+        return _Evaluation(model, budget or Budget()).of(tree, local or {})
 
 
-def require(condition: object, reason: str) -> None:
-    if not condition:
-        raise UnreadableError(reason)
+@dataclass
+class _Evaluation:
+    model: Model
+    budget: Budget
+    expectations: dict[Any, Value] = field(default_factory=dict)
 
+    def of(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
+        self.budget.spend(1)
+        match tree:
+            case Number(value):
+                return value
+            case Name():
+                require(tree in local or tree in self.model.values, f"{tree} has no value here")
+                return local[tree] if tree in local else self.model.values[tree]
+            case Sum(terms):
+                return self._fold(plus, [self.of(term, local) for term in terms])
+            case Product(factors):
+                return self._fold(times, [self.of(factor, local) for factor in factors])
+            case Negate(value):
+                return arrays.negated(self.of(value, local))
+            case Times(left, sign, right):
+                return self._checked(times(self.of(left, local), self.of(right, local), sign))
+            case Fraction(top, bottom):
+                value = self.of(top, local)
+                return self._checked(times(value, scalars.reciprocal(self._real(bottom, local))))
+            case Power(base, exponent):
+                return self._power(self.of(base, local), self._real(exponent, local))
+            case Transpose(value):
+                return transposed(self.of(value, local))
+            case Call(function, arguments):
+                return self._call(function, [self.of(argument, local) for argument in arguments])
+            case Layout(rows, is_tuple):
+                return _joined([[self.of(entry, local) for entry in row] for row in rows], is_tuple)
+            case Constant("pi" | "e" as name):
+                return arb.pi() if name == "pi" else arb.const_e()
+            case Filled(kind, rows, columns):
+                down, across = (range(self.model.length(size)) for size in (rows, columns))
+                entry = {"identity": int.__eq__, "ones": lambda *_: 1, "zero": lambda *_: 0}[kind]
+                return Array([[fmpq(int(entry(i, j))) for j in across] for i in down]).value
+            case Unit(index, size):
+                k, places = whole(self.of(index, local)), range(1, self.model.length(size) + 1)
+                require_defined(k in places, "an index is out of range")
+                return Array([[ONE if i == k else ZERO] for i in places]).value
+            case Extent(size):
+                return fmpq(self.model.length(size))
+            case Iterated():
+                return self._iterated(tree, local)
+            case Expectation(value):
+                return self._expectation(value, local)
+            case Apply(function, arguments, orders):
+                point = [self._real(argument, local) for argument in arguments]
+                return checked(_derivative_at(self.model.values[function], orders, point))
+        raise UnreadableError("it holds notation that has no value here")
 
-class Rationals:
-    """Evaluates in rationals. Subclasses change the kind of number, and nothing of the notation.
-
-    `reading` names a second way to read ambiguous notation. `values` gives the variables, and
-    moves printed decimals, each by its text.
-    """
-
-    def __init__(self, reading: str = "", values: Mapping[str, fmpq] | None = None) -> None:
-        self.reading, self.values = reading, values or {}
-
-    # The kind of number
-
-    def lift(self, value: fmpq) -> Scalar:
-        return value
-
-    def variable(self, name: str) -> Scalar:
-        if name not in self.values:
-            raise IrrationalError
-        return self.lift(self.values[name])
-
-    def checked(self, value: Scalar) -> Scalar:
-        require(value.height_bits() <= MAX_BITS, "its value is too large to work out")
-        return value
-
-    def reciprocal(self, value: Scalar) -> Scalar:
-        require(value != 0, "it divides by zero")
-        return 1 / value
-
-    def whole_power(self, base: Scalar, power: int) -> Scalar:
-        require((base.height_bits() - 1) * power <= MAX_BITS, "its value is too large to work out")
-        return base ** (power if abs(base) not in (0, 1) else min(power, 2 + power % 2))
-
-    def real_power(self, base: Scalar, power: Scalar) -> Scalar:
-        require(power.q <= MAX_BITS and (base >= 0 or power.q % 2), "it is not a real number")
-        root = fmpq(abs(base.p).root(power.q), base.q.root(power.q))
-        if root ** int(power.q) != abs(base):
-            raise IrrationalError
-        return self._power(-root if base < 0 else root, int(power.p))
-
-    def function(self, name: str, value: Scalar) -> Scalar:
-        if name not in ("abs", "floor", "ceil"):
-            raise IrrationalError
-        return abs(value) if name == "abs" else fmpq(getattr(value, name)())
-
-    # The notation
-
-    def __call__(self, tree: Tree) -> Scalar | Array:
-        if isinstance(tree, Number):
-            if self.reading == "comma" and tree.text.count(",") == 1 and tree.unit == 1:
-                return self.lift(tree.value / 1000)
-            if self.reading == "points" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", tree.text):
-                return self.lift(tree.value * 1000)
-            return self.lift(self.values.get(tree.text, tree.value) if tree.unit else tree.value)
-        return getattr(self, f"_on_{_BRACKETS.get(tree.op, tree.op)}")(*tree.args)
-
-    def scalar(self, tree: Tree) -> Scalar:
-        value = self(tree)
+    def _real(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
+        value = self.of(tree, local)
         require(not isinstance(value, Array), "a matrix or tuple stands where a number should")
         return value
 
-    def _rational(self, tree: Tree) -> fmpq | None:
-        """The value of a count or an exponent, which is never taken to be rounded."""
-        try:
-            value: fmpq = Rationals(self.reading).scalar(tree)
-        except IrrationalError:
-            return None
+    def _checked(self, value: Value) -> Value:
+        if not isinstance(value, Array):
+            return checked(value)
+        self.budget.spend(len(entries := value.entries()) // 2)
+        checked(entries[0]), checked(entries[-1])
         return value
 
-    def _count(self, tree: Tree) -> int:
-        value = self._rational(tree)
-        require(value is not None and value.q == 1 and value >= 0, "a count is not a whole number")
-        return int(value.p)  # type: ignore[union-attr]
+    def _fold(self, join: Callable[[Value, Value], Value], values: list[Value]) -> Value:
+        return reduce(lambda a, b: self._checked(join(a, b)), values)
 
-    def _on_name(self, name: str) -> Scalar:
-        return self.variable(name)
-
-    def _on_round_brackets(self, tree: Tree) -> Scalar | Array:
-        return self(tree)
-
-    def _on_square_brackets(self, tree: Tree) -> Scalar | Array:
-        return self._on_floor(tree) if self.reading == "floor" else self(tree)
-
-    def _on_floor(self, tree: Tree) -> Scalar:
-        return self.function("floor", self.scalar(tree))
-
-    def _on_ceil(self, tree: Tree) -> Scalar:
-        return self.function("ceil", self.scalar(tree))
-
-    def _on_negate(self, tree: Tree) -> Scalar | Array:
-        return self._times(self.lift(fmpq(-1)), self(tree))
-
-    def _on_percent(self, tree: Tree) -> Scalar:
-        return self.scalar(tree) * self.lift(fmpq(1, 1 if self.reading == "percent" else 100))
-
-    def _on_degree(self, tree: Tree) -> Scalar:
-        return self._radians(self.scalar(tree)) if self.reading == "radians" else self.scalar(tree)
-
-    def _radians(self, degrees: Scalar) -> Scalar:
-        return degrees * self.variable("pi") * self.lift(fmpq(1, 180))
-
-    def _on_sum(self, *trees: Tree) -> Scalar | Array:
-        return reduce(self._plus, map(self, trees))
-
-    def _plus(self, a: Scalar | Array, b: Scalar | Array) -> Scalar | Array:
-        if not isinstance(a, Array) and not isinstance(b, Array):
-            return self.checked(a + b)
-        fits = isinstance(a, Array) and isinstance(b, Array) and a.shape == b.shape
-        require(fits, "it adds things of different shapes")
-        return Array(
-            [list(map(self._plus, *rows)) for rows in zip(a.rows, b.rows, strict=True)], a.is_tuple
+    def _power(self, base: Value, exponent: Real) -> Value:
+        if not isinstance(base, Array):
+            return scalars.power(base, exponent)
+        count, size = whole(exponent), len(arrays.diagonal(base))
+        require(count is not None and abs(count) <= 64, "this matrix power is not understood")
+        assert count is not None
+        identity = Array([[fmpq(int(i == j)) for j in range(size)] for i in range(size)])
+        return self._fold(
+            times, [self._inverse(base) if count < 0 else base] * abs(count) or [identity]
         )
 
-    def _on_juxtapose(self, *trees: Tree) -> Scalar | Array:
-        return reduce(self._times, map(self, trees))
+    def _inverse(self, A: Array) -> Array:
+        if all(isinstance(x, fmpq) for x in A.entries()):
+            require_defined((exact := fmpq_mat(A.rows)).det(), "it divides by zero")
+            return Array(exact.inv().tolist())
+        determinant, adjugate = arrays.determinant_and_adjugate(A)
+        return Array.of(times(adjugate, scalars.reciprocal(determinant)))
 
-    def _on_mixed(self, whole: Tree, part: Tree) -> Scalar:
-        a, b = self.scalar(whole), self.scalar(part)
-        return a * b if self.reading == "mixed" else a + b
+    def _call(self, function: str, values: list[Value]) -> Value:
+        A = Array.of(values[0])
+        if function == "abs" and A.shape != (1, 1):
+            function = "norm" if 1 in A.shape else "det"
+        match function:
+            case "tr":
+                return self._fold(plus, arrays.diagonal(A))
+            case "det":
+                self.budget.spend(len(arrays.diagonal(A)) ** 2)
+                exact = all(isinstance(x, fmpq) for x in A.entries())
+                return checked(
+                    fmpq_mat(A.rows).det() if exact else arrays.determinant_and_adjugate(A)[0]
+                )
+            case "norm":
+                require(1 in A.shape, "this norm is not understood")
+                return scalars.power(checked(arrays.dot(A.entries(), A.entries())), fmpq(1, 2))
+            case "diag":
+                x = A.entries()
+                return Array(
+                    [[a if i == j else ZERO for j in range(len(x))] for i, a in enumerate(x)]
+                ).value
+        require(Array not in map(type, values), "a matrix or tuple stands where a number should")
+        return scalars.function(function, *values)
 
-    def _on_term(self, first: Tree, *rest: Any) -> Scalar | Array:
-        value = self(first)
-        for sign, tree in zip(rest[::2], rest[1::2], strict=True):
-            if sign != "/":
-                value = self._times(value, self(tree), sign)
-            elif is_op(tree, "juxtapose") and self.reading != "slash":  # 1/2(3) is (1/2)(3)
-                value = self._times(value, self.reciprocal(self.scalar(tree.args[0])))
-                value = self._times(value, self._on_juxtapose(*tree.args[1:]))
-            else:
-                value = self._times(value, self.reciprocal(self.scalar(tree)))
-        return value
+    def _iterated(self, tree: Iterated, local: Mapping[Name, Value]) -> Value:
+        def at(x: Real) -> Value:
+            return self.of(tree.body, {**local, tree.index: x})
 
-    def _on_fraction(self, top: Tree, bottom: Tree) -> Scalar | Array:
-        return self._times(self(top), self.reciprocal(self.scalar(bottom)))
+        low, high = (self._end(end, local) for end in (tree.low, tree.high))
+        if tree.kind == "integral":
+            return limits.integral(at, low, high)
+        require_defined(whole(low) is not None, "a sum starts at no whole number")
+        if high == limits.INFINITY and tree.kind == "sum":
+            return limits.series(at, int(low))
+        require_defined(whole(high) is not None and high >= low - 1, "a sum ends before it starts")
+        self.budget.spend(int(high - low) + 1)
+        skipped = tree.skipping and self.of(tree.skipping, local)
+        values = [at(fmpq(k)) for k in range(int(low), int(high) + 1) if k != skipped]
+        if tree.kind == "product":
+            return self._fold(times, values or [ONE])
+        if values:
+            return self._fold(plus, values)
+        try:  # a term from elsewhere shows the shape of the zero
+            return times(ZERO, at(ONE))
+        except scalars.UndefinedError:
+            return ZERO
 
-    def _times(self, a: Scalar | Array, b: Scalar | Array, sign: str = "") -> Scalar | Array:
-        if not isinstance(a, Array):
-            return (
-                b.map(lambda x: self.checked(a * x))
-                if isinstance(b, Array)
-                else self.checked(a * b)
-            )
-        if not isinstance(b, Array):
-            return self._times(b, a)
-        if sign == "." and a.shape == b.shape and 1 in a.shape:
-            return self._dot(a.entries(), b.entries())
-        if sign == "x" and a.shape == b.shape and len(a.entries()) == 3:
-            u, v = a.entries() * 2, b.entries() * 2
-            cross = [self.checked(u[i] * v[i + 1] - u[i + 1] * v[i]) for i in (1, 2, 3)]
-            return Array([cross], a.is_tuple) if a.shape[0] == 1 else Array([cross]).transposed()
-        fits = a.shape[1] == b.shape[0] and sign != "*" and not (a.is_tuple and b.is_tuple)
-        require(fits, "it multiplies matrices or tuples in a way that is not understood")
-        return Array([[self._dot(row, column) for column in b.transposed().rows] for row in a.rows])
+    def _end(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
+        endless = {
+            Constant("infinity"): limits.INFINITY,
+            Negate(Constant("infinity")): -limits.INFINITY,
+        }
+        return endless.get(tree) or self._real(tree, local)
 
-    def _dot(self, a: list[Scalar], b: list[Scalar]) -> Scalar:
-        return reduce(self._plus, map(self._times, a, b))
-
-    def _power(self, base: Scalar, power: int) -> Scalar:
-        require(power or base != 0, "it holds zero to the power zero")
-        return self.whole_power(base if power >= 0 else self.reciprocal(base), abs(power))
-
-    def _on_power(self, base: Tree, exponent: Tree) -> Scalar | Array:
-        value, power = self(base), self._rational(exponent)
-        whole = int(power.p) if power is not None and power.q == 1 else None
-        if not isinstance(value, Array):
-            if whole is not None:
-                return self._power(value, whole)
-            return self.real_power(
-                value, self.scalar(exponent) if power is None else self.lift(power)
-            )
-        require(
-            whole and abs(whole) <= 64 and len(set(value.shape)) == 1,
-            "this matrix power is not understood",
-        )
-        assert whole
-        return reduce(
-            self._times,
-            [value if whole > 0 else self._determinant_and_inverse(value)[1]] * abs(whole),
-        )
-
-    def _on_root(self, tree: Tree, index: Tree) -> Scalar:
-        return self.real_power(
-            self.scalar(tree), self.reciprocal(self.lift(fmpq(self._count(index))))
-        )
-
-    def _on_factorial(self, tree: Tree) -> Scalar:
-        count = self._count(tree)
-        require(count <= MAX_FACTORIAL, "its value is too large to work out")
-        return self.lift(fmpq(math.factorial(count)))
-
-    def _on_binomial(self, top: Tree, bottom: Tree) -> Scalar:
-        n, k = self._count(top), self._count(bottom)
-        require(min(k, n - k) * n.bit_length() <= MAX_BITS, "its value is too large to work out")
-        return self.lift(fmpq(math.comb(n, k)))
-
-    def _on_tuple(self, *trees: Tree) -> Array:
-        return Array([list(map(self.scalar, trees))], is_tuple=True)
-
-    def _on_matrix(self, *rows: Node) -> Scalar | Array:
-        if self.reading == "binomial" and [len(row.args) for row in rows] == [1, 1]:
-            return self._on_binomial(*(row.args[0] for row in rows))
-        require(max(len(rows), len(rows[0].args)) <= MAX_ROWS, "a matrix is too large")
-        return Array([list(map(self.scalar, row.args)) for row in rows])
-
-    def _on_transpose(self, tree: Tree) -> Array:
-        value = self(tree)
-        require(isinstance(value, Array), "it transposes something that is not written out")
-        return value.transposed()
-
-    def _on_abs(self, tree: Tree) -> Scalar:
-        value = self(tree)
-        if not isinstance(value, Array):
-            return self.function("abs", value)
-        return self._length(value) if 1 in value.shape else self._determinant(value)
-
-    def _on_norm(self, tree: Tree) -> Scalar:
-        return self._length(self(tree))
-
-    def _length(self, value: Scalar | Array) -> Scalar:
-        require(isinstance(value, Array) and 1 in value.shape, "this norm is not understood")
-        return self.real_power(self._dot(value.entries(), value.entries()), self.lift(fmpq(1, 2)))
-
-    def _determinant(self, value: Scalar | Array) -> Scalar:
-        require(isinstance(value, Array) and len(set(value.shape)) == 1, "a matrix is not square")
-        return self._determinant_and_inverse(value, invert=False)[0]
-
-    def _determinant_and_inverse(self, A: Array, invert: bool = True) -> tuple[Scalar, Array]:
-        """The determinant and the inverse, by Faddeev and LeVerrier: no pivot has to be chosen."""
-        n, zero = A.shape[0], self.lift(fmpq(0))
-        B, c = A.map(lambda _: zero), self.lift(fmpq(1))
-        product: Any = B
-        for k in range(1, n + 1):
-            B = Array(
-                [
-                    [x + c if i == j else x for j, x in enumerate(r)]
-                    for i, r in enumerate(product.rows)
-                ]
-            )
-            product = self._times(A, B)
-            c = reduce(self._plus, (product.rows[i][i] for i in range(n))) * self.lift(fmpq(-1, k))
-        return c if n % 2 == 0 else -c, B.map(lambda x: -x * self.reciprocal(c)) if invert else B
-
-    def _on_call(self, name: str, tree: Tree, base: Tree | None) -> Scalar:
-        if name == "det":
-            return self._determinant(self(tree))
-        if name == "tr":
-            A = self(tree)
-            require(isinstance(A, Array) and len(set(A.shape)) == 1, "a matrix is not square")
-            return reduce(self._plus, (row[i] for i, row in enumerate(A.rows)))
-        if name in ("min", "max", "gcd"):
-            require(is_op(tree, "tuple"), f"{name} needs a list of numbers")
-            values = list(map(self._rational, tree[1]))  # type: ignore[arg-type]
-            require(None not in values, f"{name} is taken only of rationals")
-            return self.lift(reduce({"min": min, "max": max, "gcd": fmpq.gcd}[name], values))  # type: ignore
-        value = self.scalar(tree)
-        if name in ("sin", "cos", "tan"):
-            marked = self.reading != "radians" and any(is_op(part, "degree") for part in walk(tree))
-            return self.function(
-                name, self._radians(value) if marked or self.reading == "degrees" else value
-            )
-        if name.startswith("arc") and self.reading == "degrees":
-            return self.function(name, value) * self.reciprocal(self._radians(self.lift(fmpq(1))))
-        if name == "log" and (base or self.reading in _BASES):
-            below = self.scalar(base) if base else self.lift(fmpq(_BASES[self.reading]))
-            return self.function("ln", value) * self.reciprocal(self.function("ln", below))
-        return self.function("ln" if name == "log" else name, value)
+    def _expectation(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
+        about, random = free_names(tree), {x for atoms in self.model.noise for x in atoms[0][1]}
+        key = tree, tuple(str(local.get(name)) for name in about - random)
+        if key not in self.expectations:
+            outcomes = self.model.outcomes(about)
+            parts = [times(p, self.of(tree, {**local, **values})) for p, values in outcomes]
+            self.expectations[key] = self._fold(plus, parts)
+        return self.expectations[key]
 
 
-_BRACKETS = {"(": "round_brackets", "[": "square_brackets"}
-_BASES = {"base 2": 2, "base 10": 10}
+def _joined(blocks: list[list[Value]], is_tuple: bool) -> Value:
+    require(max(len(blocks), len(blocks[0])) <= MAX_ROWS or is_tuple, "a matrix is too large")
+    plain = all(Array not in map(type, row) for row in blocks)
+    require(plain or not is_tuple, "a matrix or tuple stands where a number should")
+    rows = []
+    for strip in ([Array.of(block).rows for block in row] for row in blocks):
+        require(len(set(map(len, strip))) == 1, "its blocks do not fit")
+        rows += [[x for part in parts for x in part] for parts in zip(*strip, strict=True)]
+    require(len(set(map(len, rows))) == 1, "its blocks do not fit")
+    return Array(rows, is_tuple).value
+
+
+def _derivative_at(polynomial: Polynomial, orders: Sequence[int], point: list[Real]) -> Real:
+    total = ZERO
+    for powers, coefficient in polynomial.items():
+        pairs = zip(point, powers, orders, strict=True)
+        total += prod((perm(n, k) * prod([x] * (n - k)) for x, n, k in pairs), start=coefficient)
+    return total

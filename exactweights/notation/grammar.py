@@ -1,10 +1,11 @@
 """The one grammar of expressions. It builds a tree of exact numbers, and evaluates nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import lark
 from flint import fmpq
@@ -12,7 +13,31 @@ from flint import fmpq
 from exactweights.errors import InputError
 from exactweights.exact.numbers import to_rational
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tokens import Token
+from exactweights.notation.scalars import require
+from exactweights.notation.tokens import BOLD, Token, tokenise
+from exactweights.notation.tree import (
+    Brackets,
+    Call,
+    Dots,
+    Fraction,
+    Layout,
+    Marked,
+    Mixed,
+    Name,
+    Negate,
+    Number,
+    Operator,
+    Power,
+    Product,
+    Subscripted,
+    Sum,
+    Times,
+    Transpose,
+    Tree,
+    children,
+    literal,
+    names,
+)
 
 MAX_TOKENS = 10_000
 MAX_DEPTH = 120  # of the tree
@@ -24,14 +49,18 @@ GRAMMAR = r"""
        | product
 ?product: factor+
 ?factor: power
-       | FUNCTION [BASE atom] [POWER exponent] power -> call
+       | call
+       | BIG -> big
+call: FUNCTION [SUBSCRIPT] [POWER exponent] (power | call)
 ?power: atom
       | power POSTFIX -> postfix
+      | power SUBSCRIPT -> subscripted
       | power POWER exponent -> raised
 ?exponent: atom
          | ADD atom -> sign
 ?atom: NUMBER -> number
      | NAME -> name
+     | DOTS -> dots
      | OPEN sum (COMMA sum)* CLOSE -> brackets
      | OPEN sum INFIX sum CLOSE -> infix
      | PAIR atom atom -> pair
@@ -40,72 +69,26 @@ GRAMMAR = r"""
      | BEGIN row (ROW row)* END -> matrix
 row: sum (TAB sum)*
 
-%declare ADD MUL FUNCTION BASE POWER POSTFIX NUMBER NAME OPEN CLOSE COMMA INFIX PAIR
-%declare ROOT INDEXED_ROOT BEGIN END ROW TAB
+%declare ADD MUL FUNCTION SUBSCRIPT POWER POSTFIX NUMBER NAME OPEN CLOSE COMMA INFIX PAIR
+%declare ROOT INDEXED_ROOT BEGIN END ROW TAB BIG DOTS
 """
 _TERMINALS = set(re.findall(r"\b[A-Z_]{3,}\b", GRAMMAR))
-
-
-class Number(NamedTuple):
-    """A number as it is printed."""
-
-    value: fmpq
-    unit: fmpq  # of its last digit; 0 if its digits repeat for ever
-    text: str
-
-    @property
-    def is_decimal(self) -> bool:
-        return bool(self.unit) and ("." in self.text or self.unit != 1)
-
-
-class Node(NamedTuple):
-    op: str
-    args: tuple[Any, ...]
-
-
-Tree = Number | Node
-
-
-def node(op: str, *args: Any) -> Node:
-    return Node(op, args)
-
-
-def walk(tree: Tree) -> Iterator[Tree]:
-    stack = [tree]
-    while stack:
-        item = stack.pop()
-        yield item
-        if isinstance(item, Node):
-            stack += (arg for arg in item.args if isinstance(arg, Tree))
-
-
-def names(tree: Tree) -> frozenset[str]:
-    return frozenset(
-        part.args[0] for part in walk(tree) if isinstance(part, Node) and part.op == "name"
-    )
-
-
-def is_op(tree: Tree, *ops: str) -> bool:
-    return isinstance(tree, Node) and tree.op in ops
-
-
-def literal(value: fmpq) -> Number:
-    """A number that is known exactly."""
-    return Number(value, fmpq(0), str(value))
 
 
 def parse(tokens: Sequence[Token]) -> Tree:
     r"""The tree of one expression, or `UnreadableError`.
 
-    >>> from exactweights.notation.tokens import tokenise
-    >>> tree = parse(tokenise(r"\frac12 w(1-w)", 0, 14, {}))
-    >>> tree.op, [part.op for part in tree.args]
-    ('juxtapose', ['fraction', 'name', '('])
+    >>> [type(part).__name__ for part in parse_text(r"\frac12 w(1-w)").factors]
+    ['Fraction', 'Name', 'Brackets']
     """
     outcome = _parse(tuple(token[:2] for token in tokens))
     if isinstance(outcome, str):
         raise UnreadableError(outcome)
     return outcome
+
+
+def parse_text(text: str) -> Tree:
+    return parse([token for token in tokenise(text, 0, len(text), {}) if token.kind != "GAP"])
 
 
 @lru_cache(maxsize=20_000)
@@ -120,6 +103,8 @@ def _parse(tokens: tuple[tuple[str, str], ...]) -> Tree | str:
         return "it is nested too deeply" if len(tokens) > MAX_DEPTH and _is_deep(tree) else tree
     except lark.UnexpectedToken:
         return "it is incomplete, or in notation that is not understood"
+    except RecursionError:
+        return "it is nested too deeply"
     except UnreadableError as error:
         return str(error)
 
@@ -127,7 +112,7 @@ def _parse(tokens: tuple[tuple[str, str], ...]) -> Tree | str:
 def _is_deep(tree: Tree) -> bool:
     level = [tree]
     for _ in range(MAX_DEPTH):
-        level = [arg for item in level if isinstance(item, Node) for arg in item.args]
+        level = [part for item in level for part in children(item)]
     return bool(level)
 
 
@@ -140,7 +125,14 @@ def _prepared(tokens: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     for kind, text in tokens:
         last = done[-1][0] if done else "OPEN"
         if kind == "BAR":
-            closes = opened[-1:] == [text] and last in ("NUMBER", "NAME", "CLOSE", "POSTFIX", "END")
+            closes = opened[-1:] == [text] and last in (
+                "NUMBER",
+                "NAME",
+                "CLOSE",
+                "POSTFIX",
+                "END",
+                "SUBSCRIPT",
+            )
             kind = "CLOSE" if closes else "OPEN"
         if kind not in _TERMINALS:
             what = "words" if kind == "TEXT" else "a relation" if kind == "REL" else text
@@ -166,124 +158,187 @@ def _parser() -> lark.Lark:
 @lark.v_args(inline=True)
 class _Builder(lark.Transformer[Any, Tree]):
     def sum(self, first: Tree, *rest: Any) -> Tree:
-        return node("sum", first, *map(self.sign, rest[::2], rest[1::2]))
+        return Sum((first, *map(self.sign, rest[::2], rest[1::2])))
 
     def sign(self, sign: str, value: Tree) -> Tree:
-        return node("negate", value) if sign == "-" else value
+        return Negate(value) if sign == "-" else value
 
     def term(self, *parts: Any) -> Tree:
-        for factor in parts[:-1:2]:
-            if _ends_in_bare_call(factor):
-                raise UnreadableError("it is unclear how far a function's argument reaches")
-        items = [str(part) if k % 2 else part for k, part in enumerate(parts)]
-        if "÷" in items[1::2]:  # 1/2 ÷ 1/4 divides one fraction by another
-            joined = items[:1]
-            for sign, factor in zip(items[1::2], items[2::2], strict=True):
-                if sign == "/":
-                    joined[-1] = node("fraction", joined[-1], factor)
-                else:
-                    joined += ["/" if sign == "÷" else sign, factor]
-            items = joined
-        return node("term", *items)
+        require(not any(map(_ends_in_bare_call, parts[:-1:2])), _REACH)
+        signs, factors = list(map(str, parts[1::2])), list(parts[::2])
+        if "÷" in signs:  # 1/2 ÷ 1/4 divides one fraction by another
+            while "/" in signs:
+                k = signs.index("/")
+                factors[k : k + 2] = [Fraction(factors[k], factors[k + 1])]
+                del signs[k]
+        tree: Tree = factors[0]
+        for sign, factor in zip(signs, factors[1:], strict=True):
+            tree = Times(tree, "/" if sign == "÷" else sign, factor)
+        return tree
 
     def product(self, *factors: Tree) -> Tree:
         for left, right in pairwise(factors):
-            if _ends_in_bare_call(left) and not is_op(right, "call"):
-                raise UnreadableError("it is unclear how far a function's argument reaches")
-            lead = right.args[0] if isinstance(right, Node) and right.op in _AFTER else right
-            if isinstance(lead, Number) and (
-                isinstance(left, Number) or is_op(left, "name", "percent")
-            ):
-                raise UnreadableError("a number stands beside another with no sign between them")
-        if len(factors) == 2 and _is_mixed(*factors):
-            return node("mixed", *factors)
-        return node("juxtapose", *factors)
+            called = isinstance(call := _lead(right), Call) and call.function not in _CLOSED
+            goes_on = called or isinstance(right, Operator) or right == Name("d")
+            require(goes_on or not _ends_in_bare_call(left), _REACH)
+            lead = _lead(right)
+            percent = isinstance(left, Marked) and left.mark == "percent"
+            clash = (
+                isinstance(left, Number)
+                or percent
+                or (isinstance(left, Name) and left != Name("d"))
+            )
+            require(
+                not (isinstance(lead, Number) and clash) or _may_be_ones(left, right),
+                "a number stands beside another with no sign between them",
+            )
+        return Mixed(*factors) if len(factors) == 2 and _is_mixed(*factors) else Product(factors)
 
-    def call(
-        self, name: str, _: Any, base: Tree | None, __: Any, power: Tree | None, value: Tree
-    ) -> Tree:
-        if isinstance(value, Node) and value.op == "power" and is_op(value.args[0], "("):
-            raise UnreadableError("a power could belong to a function or to its argument")
-        called = node("call", str(name), value, base)
-        if power is not None and is_op(power, "negate"):
-            raise UnreadableError("a function's negative power could be its inverse")
-        return called if power is None else node("power", called, power)
+    def call(self, name: str, base: str | None, _: Any, power: Tree | None, value: Tree) -> Tree:
+        if isinstance(value, Power) and isinstance(value.base, Brackets) and _is_raised(value):
+            require(name in ("det", "tr"), "a power could belong to a function or to its argument")
+            return Power(self.call(name, base, _, power, value.base), value.exponent)
+        require(not isinstance(power, Negate), "a function's negative power could be its inverse")
+        require(base is None or name == "log", f"{name} has a subscript that is not understood")
+        if isinstance(value, Brackets) and value.kind == "set":
+            value = Brackets("(", value.inner)
+        arguments: tuple[Tree, ...] = (value, parse_text(base)) if base else (value,)
+        if name in ("min", "max", "gcd"):
+            require(isinstance(value, Layout) and value.is_tuple, f"{name} needs a list of numbers")
+            arguments = tuple(children(value))
+        called = Call(str(name), arguments)
+        return called if power is None else Power(called, power)
 
     def postfix(self, value: Tree, mark: str) -> Tree:
-        if mark == "factorial" and is_op(value, "factorial"):
-            raise UnreadableError("it holds a double factorial")
-        return node(str(mark), value)
+        if mark == "star":
+            require(isinstance(value, Name), "a star stands on something that is no name")
+            assert isinstance(value, Name)
+            return replace(value, letter=f"{value.letter}^*")
+        if mark == "factorial":
+            require(getattr(value, "function", "") != mark, "it holds a double factorial")
+            return Call("factorial", (value,))
+        if mark == "inverse":
+            return Power(value, Negate(literal(1)))
+        is_transpose = mark in ("transpose", "prime")
+        return Transpose(value, mark == "prime") if is_transpose else Marked(value, str(mark))
+
+    def subscripted(self, value: Tree, subscript: str) -> Tree:
+        """x^2_i is x_i^2, but A^{-1}_{ij} is an entry of the inverse."""
+        match value:
+            case Name(letter, "", bold):
+                return Name(letter, str(subscript), bold)
+            case Power(base, Number() as exponent):
+                return Power(self.subscripted(base, subscript), exponent)
+            case Transpose(Name() as name, prime) if len(subscript) == 1:
+                return Transpose(self.subscripted(name, subscript), prime)
+        return Subscripted(value, str(subscript))
 
     def raised(self, base: Tree, _: str, exponent: Tree) -> Tree:
-        is_label = (
-            isinstance(exponent, Node)
-            and exponent.op == "("
-            and isinstance(exponent.args[0], Number)
-        )  # as in x^{(2)}
-        if is_op(base, "power") or is_label:
-            raise UnreadableError("a superscript could be read in two ways")
-        return node("power", base, exponent)
+        label = isinstance(exponent, Brackets) and isinstance(
+            exponent.inner, Number | Name
+        )  # x^{(2)}
+        require(not (_is_raised(base) or label), "a superscript could be read in two ways")
+        return Power(base, exponent)
 
     def number(self, text: str) -> Tree:
         return _number(str(text))
 
     def name(self, text: str) -> Tree:
-        return node("name", str(text))
+        return Name(text.removeprefix(BOLD), "", text.startswith(BOLD))
+
+    def dots(self, _: str) -> Tree:
+        return Dots()
+
+    def big(self, text: str) -> Tree:
+        return Operator(*str(text).split("\n"))
 
     def brackets(self, opening: str, *rest: Any) -> Tree:
-        items = rest[::2]
-        if opening != rest[-1] or opening == "set":
-            raise UnreadableError("it holds a set or an interval")
-        if opening == "<" and len(items) == 2 and all(is_op(x, "tuple", "matrix") for x in items):
-            return node("term", items[0], ".", items[1])
-        if len(items) > 1 and opening in ("(", "[", "<"):
-            return node("tuple", *items)
-        if len(items) > 1 or opening == "<":
-            raise UnreadableError("its brackets are not understood")
-        return items[0] if opening == "{" else node(str(opening), items[0])
+        items: tuple[Tree, ...] = rest[::2]
+        require(str(opening) == str(rest[-1]), "it holds a set or an interval")
+        if opening == "<" and len(items) == 2 and all(isinstance(x, Layout) for x in items):
+            return Times(items[0], ".", items[1])
+        if len(items) > 1:
+            require(
+                opening in ("(", "[", "<"), "it holds a set, or brackets that are not understood"
+            )
+            if opening == "<" and len(items) == 2 and any(map(names, items)):
+                return Call("inner", items)
+            return Layout((items,), is_tuple=True)
+        if opening == "{":
+            return items[0]
+        return (Brackets if opening in ("(", "[", "<", "set") else _enclosed)(
+            str(opening), items[0]
+        )
 
     def infix(self, _: str, top: Tree, kind: str, bottom: Tree, __: str) -> Tree:
         return self.pair(kind, top, bottom)
 
     def pair(self, kind: str, top: Tree, bottom: Tree) -> Tree:
-        return node("fraction" if kind == "divide" else "binomial", top, bottom)
+        return Fraction(top, bottom) if kind == "divide" else Call("binomial", (top, bottom))
 
     def root(self, _: str, value: Tree) -> Tree:
-        return node("root", value, literal(fmpq(2)))
+        return Power(Brackets("{", value), literal(fmpq(1, 2)))
 
     def indexed_root(self, _: str, index: Tree, __: str, value: Tree) -> Tree:
-        return node("root", value, index)
+        return Power(Brackets("{", value), Fraction(literal(1), index))
 
-    def row(self, *parts: Any) -> Tree:
-        return node("row", *parts[::2])
+    def row(self, *parts: Any) -> Any:
+        return parts[::2]
 
     def matrix(self, kind: str, *rest: Any) -> Tree:
-        if kind == "other" or len({len(row.args) for row in rest[::2]}) > 1:
-            raise UnreadableError("it holds a layout that is no matrix")
-        matrix = node("matrix", *rest[::2])
-        return node("abs", matrix) if kind == "det" else matrix
+        even = len(set(map(len, rest[::2]))) == 1
+        require(kind != "other" and even, "it holds a layout that is no matrix")
+        return Call("det", (Layout(rest[::2]),)) if kind == "det" else Layout(rest[::2])
 
 
-_AFTER = ("power", "percent", "degree", "factorial")
+_REACH = "it is unclear how far a function's argument reaches"
+
+
+def _is_raised(tree: Tree) -> bool:
+    """A root is a power too, but is not written as one."""
+    return isinstance(tree, Power) and getattr(tree.base, "kind", "") != "{"
+
+
+def _enclosed(function: str, value: Tree) -> Tree:
+    return Call(function, (value,))
+
+
+def _lead(tree: Tree) -> Tree:
+    """What it begins with, if a power or a mark follows that."""
+    match tree:
+        case Power(value) | Marked(value) | Call("factorial", (value,)):
+            return value
+    return tree
+
+
+def _may_be_ones(left: Tree, right: Tree) -> bool:
+    """As in M1 or 1 1^T, with a plain 1 for the column of ones."""
+    return isinstance(left, Name) and isinstance(right, Number) and right.text == "1"
 
 
 def _ends_in_bare_call(tree: Tree) -> bool:
     """Whether it ends like sin x or sin^2 x, with no brackets to close the argument."""
-    while isinstance(tree, Node) and tree.op in ("juxtapose", "negate", "power"):
-        tree = tree.args[0 if tree.op == "power" else -1]
-    return (
-        isinstance(tree, Node)
-        and tree.op == "call"
-        and not is_op(tree.args[1], "(", "[", "tuple", "matrix")
-    )
+    match tree:
+        case Product((*_, last)) | Negate(last) | Power(last):
+            return _ends_in_bare_call(last)
+        case Call(function, (argument, *_)) if function not in _CLOSED:
+            enclosed = isinstance(argument, Brackets) and argument.kind != "{"
+            return not (
+                enclosed
+                or isinstance(argument, Layout)
+                or getattr(argument, "function", "") == "abs"
+            )
+    return False
+
+
+_CLOSED = ("abs", "norm", "floor", "ceil", "factorial", "binomial", "min", "max", "gcd")
 
 
 def _is_mixed(whole: Tree, part: Tree) -> bool:
-    if not (isinstance(part, Node) and part.op == "fraction"):
-        return False
-    numbers = whole, *part.args
-    plain = all(isinstance(x, Number) and not x.is_decimal for x in numbers)
-    return plain and part.args[0].value < part.args[1].value
+    match whole, part:
+        case Number() as a, Fraction(Number() as top, Number() as bottom):
+            return top.value < bottom.value and not any(x.is_decimal for x in (a, top, bottom))
+    return False
 
 
 def _number(text: str) -> Number:

@@ -30,9 +30,14 @@ def _table(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
     return {form: (kind, text) for text, forms in spellings.items() for form in forms.split()}
 
 
-_GREEK = "alpha beta gamma epsilon varepsilon zeta eta theta kappa lambda mu nu xi rho sigma tau"
-_GREEK += " phi varphi chi psi omega ell"
-_FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan det tr min max gcd"
+_GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu
+xi rho sigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
+Omega infty partial nabla"""
+_FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan sinh cosh tanh det tr min max gcd"
+# Operators that are spelled as words. They are names, which `reasoning` applies.
+_WORDS = {word: word for word in ("Var", "Cov", "Corr", "diag", "E", "d", "e")}
+_WORDS |= {"var": "Var", "V": "Var", "cov": "Cov", "corr": "Corr", "Cor": "Corr", "Diag": "diag"}
+_SPELLED = re.compile(r"(Var|Cov|Corr|diag|det|tr|Tr|exp|ln|log|sqrt)(?=\s*(?:[(\[]|\\left))")
 _SIMPLE = {
     **_table("REL", {"=": "=", "<": r"< \lt", ">": r"> \gt", "!=": r"\ne \neq != ≠"}),
     **_table("REL", {"<=": r"\le \leq \leqslant <= ≤", ">=": r"\ge \geq \geqslant >= ≥"}),
@@ -46,11 +51,13 @@ _SIMPLE = {
     **_table("CLOSE", {"{": "}", "ceil": r"\rceil ⌉", "set": r"\} \rbrace"}),
     **_table("BAR", {"abs": r"| \vert \lvert \rvert", "norm": r"\| \Vert \lVert \rVert"}),
     **_table("POSTFIX", {"factorial": "!", "percent": r"% \%", "degree": r"° \degree"}),
+    **_table("POSTFIX", {"prime": "'"}),
     **_table("INFIX", {"binomial": r"\choose", "divide": r"\over"}),
     **_table("POWER", {"^": "^ **"}),
     **_table("ROOT", {"root": r"\sqrt √"}),
     **_table("COMMA", {",": ","}),
-    **_table("NAME", {"pi": r"\pi π"} | {name: "\\" + name for name in _GREEK.split()}),
+    **_table("NAME", {r"\pi": r"\pi π"} | {f"\\{name}": f"\\{name}" for name in _GREEK.split()}),
+    **_table("DOTS", {"...": r"\dots \ldots \cdots \dotsb \dotsc ... …"}),
     **_table("FUNCTION", {name: "\\" + name for name in _FUNCTIONS.split()}),
     **_table("MOD", {"mod": r"\mod \pmod \bmod \pod"}),
     **_table("TAB", {"&": "&"}),
@@ -71,8 +78,12 @@ _DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\
 _DROPS_ARGUMENT |= {r"\intertext", r"\textcolor", r"\vspace", r"\index", r"\footnote"}
 _WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\ensuremath", r"\num", r"\smash"}
 _TEXTS = {r"\text", r"\textrm", r"\textbf", r"\textit", r"\mbox", r"\mathrm", r"\operatorname"}
-_TEXTS |= {r"\mathbf", r"\boldsymbol", r"\mathsf", r"\textnormal"}
-_ACCENTS = {r"\hat", r"\bar", r"\tilde", r"\widehat"}
+_TEXTS |= {r"\mathsf", r"\textnormal", r"\mathbb"}
+_BOLD = {r"\mathbf", r"\boldsymbol", r"\bm", r"\vec", r"\pmb", r"\mathbbm", r"\mathds"}
+_ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\bar": "bar", r"\overline": "bar"}
+_ACCENTS |= {r"\tilde": "tilde", r"\widetilde": "tilde", r"\mathcal": "mathcal"}
+_BIG = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
+BOLD = "bold "  # before the text of a name
 _PAIRS = {r"\frac": "divide", r"\dfrac": "divide", r"\tfrac": "divide", r"\cfrac": "divide"}
 _PAIRS |= {r"\nicefrac": "divide", r"\binom": "binomial", r"\dbinom": "binomial"}
 _PAIRS |= {r"\tbinom": "binomial"}
@@ -81,8 +92,19 @@ _ROWS = re.compile(
     r"(align|aligned|alignat|flalign|split|gather|gathered|eqnarray|equation|multline|dmath)\*?"
 )
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
-_SIGN = r"(?:T|\\top|\\intercal|\\circ|\\(?:mathsf|mathrm|text|rm) ?(?:T|\{T\}))"
-_MARK = re.compile(rf"{_SIGN}|\{{{_SIGN}\}}")  # after ^: a transpose or a degree sign
+_TRANSPOSE = r"(?:T|\\top|\\intercal|\\prime|\\(?:mathsf|mathrm|text|rm|sf) ?(?:T|\{T\}))"
+_STAR = r"(?:\*|\\ast|\\star)"
+# What follows ^ and is no exponent, with the marks that it stands for.
+_MARKS = [
+    (re.compile(pattern), marks)
+    for pattern, marks in {
+        rf"{_TRANSPOSE}|\{{\s*(?:\\!)?{_TRANSPOSE}\s*\}}": ["transpose"],
+        r"\\circ|\{\\circ\}": ["degree"],
+        rf"{_STAR}|\{{{_STAR}\}}": ["star"],
+        rf"\{{{_STAR}\s*{_TRANSPOSE}\}}": ["star", "transpose"],
+        rf"\{{-\s*{_TRANSPOSE}\}}": ["inverse", "transpose"],
+    }.items()
+]
 _DOTS = (r"\dots", r"\ldots", r"\cdots", "...", "…")
 
 
@@ -163,23 +185,61 @@ class _Reader:
         self._emit("NUMBER", re.sub(r",\\!|\{,\}", ",", piece).replace(r"\,", ""))
 
     def _script(self, mark: str) -> None:
-        kind, text = self._last()
-        if mark == "_" and kind == "NAME":
-            name = f"{text}_{self._words()}"
-            self.tokens[-1] = self.tokens[-1]._replace(text=name, end=self._reached())
-        elif mark == "_" and (kind, text) == ("BAR", "norm") and self._next() == "2":
-            self.stack.pop()  # the Euclidean norm, which is the one meant anyway
-        elif mark == "_":
-            self._emit(*(("BASE", "_") if text == "log" else ("UNKNOWN", "a subscript")))
+        if mark == "_":
+            return self._emit("SUBSCRIPT", self._subscript())
+        ahead = "".join(piece for piece, _, _ in self.stack[:-10:-1])
+        for pattern, marks in _MARKS:
+            if found := pattern.match(ahead):
+                length = 0
+                while length < found.end():
+                    length += len(self.stack.pop()[0])
+                for name in marks:
+                    self._emit("POSTFIX", "prime" if found[0].strip("{}") == r"\prime" else name)
+                return None
+        return self._emit("POWER", "^")
+
+    def _subscript(self) -> str:
+        """Its text, which is parsed once it is known to be no label."""
+        group = argument(self.stack)
+        if group and group[0][0] in _TEXTS and len(group) == 1:
+            group += [("{", 0, 0), *argument(self.stack), ("}", 0, 0)]
+        parts = (x + " " * x[1:].isalpha() for x, _, _ in group if not x.isspace())
+        return "".join(parts).strip()
+
+    def _big(self, kind: str) -> None:
+        limits = {}
+        while (mark := self._next()) in ("_", "^", r"\limits", r"\nolimits") or mark.isspace():
+            self.stack.pop()
+            if mark in "_^":
+                limits[mark] = self._subscript()
+        self._emit("BIG", "\n".join([kind, limits.get("_", ""), limits.get("^", "")]))
+
+    def _letter(self, first: str) -> None:
+        word = _SPELLED.match(first + "".join(piece for piece, _, _ in self.stack[:-8:-1]))
+        if word and self._last()[0] != "NAME":
+            del self.stack[1 - len(word[0]) :]
+            self._emit(*_SIMPLE.get(f"\\{word[0].lower()}", ("NAME", word[0])))
         else:
-            ahead = [piece for piece, _, _ in self.stack[:-8:-1]]
-            found = _MARK.match("".join(ahead))
-            if not found:
-                return self._emit("POWER", "^")
-            length = 0
-            while length < found.end():
-                length += len(self.stack.pop()[0])
-            self._emit("POSTFIX", "degree" if "circ" in found[0] else "transpose")
+            self._emit("NAME", first)
+
+    def _styled(self, command: str, group: list[Piece]) -> None:
+        """Bold goes to each name in the group. An accent makes one name of the group."""
+        words = "".join(piece for piece, _, _ in group).strip()
+        inner = _Reader(group[::-1], self.place[1]).read()
+        if command in _BOLD and words in ("0", "1"):
+            self._emit("NAME", BOLD + words)
+        elif command in _BOLD and all(token.kind != "NAME" for token in inner):
+            self.stack += group[::-1]  # a number that is stressed
+        elif command in _BOLD:
+            for kind, text, _, _ in inner:
+                self._emit(kind, BOLD + text.removeprefix(BOLD) if kind == "NAME" else text)
+        elif [token.kind for token in inner] in (["NAME"], ["NAME", "SUBSCRIPT"]):
+            _, bold, letter = inner[0].text.rpartition(BOLD)
+            self._emit("NAME", rf"{bold}\{_ACCENTS[command]}{{{letter}}}")
+            for token in inner[1:]:
+                self._emit(token.kind, token.text)
+        else:
+            self._emit("UNKNOWN", f"{command}{{{words}}}")
 
     def _environment(self, begins: bool, name: str) -> None:
         if begins and name.rstrip("*") in ("array", "alignat", "alignedat"):
@@ -195,7 +255,9 @@ class _Reader:
             if piece in (r"\left", r"\right") and self._next() == ".":
                 self.stack.pop()
         elif piece.isalpha() and piece.isascii():
-            self._emit("NAME", piece)
+            self._letter(piece)
+        elif piece in _BIG:
+            self._big(_BIG[piece])
         elif piece in _PAIRS:
             self._emit("PAIR", _PAIRS[piece])
             self._push_groups(argument(self.stack), argument(self.stack))
@@ -222,8 +284,11 @@ class _Reader:
             self._push_groups(*([(part, *self.place)] for part in parts))
         elif piece in _TEXTS:
             self._text(piece, argument(self.stack))
-        elif piece in _ACCENTS:
-            self._emit("NAME", f"{piece[1:]} {self._words()}")
+        elif piece in _BOLD or piece in _ACCENTS:
+            group = argument(self.stack)
+            if len(group) == 1 and (group[0][0] in _BOLD or group[0][0] in _ACCENTS):
+                group += [("{", *self.place), *argument(self.stack), ("}", *self.place)]
+            self._styled(piece, group)
         elif piece in _SUPERSCRIPTS:
             digits = _SUPERSCRIPTS[piece]
             while self._next() in _SUPERSCRIPTS:
@@ -237,12 +302,15 @@ class _Reader:
 
     def _text(self, command: str, group: list[Piece]) -> None:
         words = "".join(piece for piece, _, _ in group).strip()
-        bold = command in (r"\mathbf", r"\boldsymbol")
-        if words in _FUNCTIONS.split():
-            self._emit("FUNCTION", words)
-        elif bold and (words in ("0", "1") or re.search("[a-zA-Z]", words)):
-            self._emit("UNKNOWN", "a vector or matrix")
-        elif bold or words == "e" or re.fullmatch(r"[-\d.,{}\\%$ ]*", words):
+        word = {"Tr": "tr", "trace": "tr"}.get(words, words)
+        upright = command not in (r"\text", r"\mbox") or len(word) > 2 or word in "Ee"
+        if word in _FUNCTIONS.split():
+            self._emit("FUNCTION", word)
+        elif word in _WORDS and upright and (word != "V" or command == r"\mathbb"):
+            self._emit("NAME", _WORDS[word])
+        elif (command, word) == (r"\mathbb", "1"):
+            self._emit("NAME", BOLD + word)
+        elif re.fullmatch(r"[-\d.,{}\\%$ ]*", words):
             self.stack += group[::-1]
         else:
-            self._emit("TEXT", words)
+            self._emit("UNKNOWN" if command == r"\mathbb" else "TEXT", words)

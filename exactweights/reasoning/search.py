@@ -167,7 +167,9 @@ class Span:
                 for pattern, _ in words.monomials(side):
                     # Putting in an identity is always possible, and so seldom useful.
                     growth = top - words.degree(pattern) + (not words.degree(pattern))
-                    found.append((growth, {s for s, _ in pattern[1]}, k, bool(flip), pattern, side.shape))
+                    found.append(
+                        (growth, {s for s, _ in pattern[1]}, k, bool(flip), pattern, side.shape)
+                    )
         return found
 
     def _places(

@@ -52,7 +52,9 @@ def of_matrix(cells: NDArray[Any]) -> list[float]:
     exponents, lengths = _spelling(values)
     ends = exponents + 1 - lengths
     filled = (ends == ends.min()) | (lengths == lengths.max())  # to so many places, or digits
-    long = (lengths.sum() >= 12 and lengths.max() >= 3) or (len(values) >= 5 and ends.min() <= -4)
+    long = (lengths.sum() >= 12 and lengths.max() >= 3) or (
+        len(values) >= 5 and ends.min() <= -4 and lengths.max() > 1
+    )
     variances = np.abs([rough(x) for x in cells.diagonal()])
     roots = np.sqrt(variances[:SAMPLE])
     from_roots = (roots != 1).any() and all(f"{x:.3g}" == f"{x:.12g}" for x in roots)

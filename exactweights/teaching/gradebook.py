@@ -12,12 +12,12 @@ from exactweights.storage import files
 from exactweights.summary import Summary
 from exactweights.tables import delimited
 
-Decision = Literal["right", "wrong", "blank", "judged", "review"]
+MarkOutcome = Literal["right", "wrong", "blank", "judged", "review"]
 
 
 @dataclass(frozen=True)
 class Mark:
-    outcome: Decision
+    outcome: MarkOutcome
     response: str
     mistake: str = ""  # or, for review, why
     feedback: str = ""
@@ -116,11 +116,11 @@ class Gradebook:
             rows.append(
                 [
                     name,
-                    *(str(counts[x] or "-") for x in get_args(Decision)),
+                    *(str(counts[x] or "-") for x in get_args(MarkOutcome)),
                     commonest,
                 ]
             )
-        headings = ("part", *get_args(Decision), "commonest mistake")
+        headings = ("part", *get_args(MarkOutcome), "commonest mistake")
         waiting = [script for script in self.scripts if script.review]
         said = [
             f"Review line {s.line} ({next(iter(s.details.values()), '')}): {why}."

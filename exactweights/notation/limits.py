@@ -1,0 +1,78 @@
+"""Integrals and infinite series, worked out numerically.
+
+Unlike any other ball here, these are estimates. Two methods have to agree, and the radius is far
+above their difference. So they may test a claim, but never prove one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, fmpq
+
+from exactweights.notation.arrays import Array
+from exactweights.notation.scalars import Real, UndefinedError, bounds, require, require_defined
+
+INFINITY = float("inf")
+DIGITS = 15
+AGREEMENT, RADIUS = 1e-9, 1e-7  # relative to the value, or to 1 if that is larger
+FAR = 200  # beyond it, a value that is out of range is a tail that has died away
+
+
+def integral(body: Callable[[Real], Any], low: Real, high: Real) -> arb:
+    mp, f = _in_floats(body)
+    a, b = (mp.mpf(end) if isinstance(end, float) else _float(mp, end) for end in (low, high))
+    inner = [x for x in (mp.mpf(-3), mp.zero, mp.one / 3, mp.mpf(2)) if min(a, b) < x < max(a, b)]
+    split = [
+        a,
+        *(
+            sorted(inner, reverse=b < a)
+            or [a + 1 if b == mp.inf else b - 1 if a == -mp.inf else (a + 2 * b) / 3]
+        ),
+        b,
+    ]
+    return _agreed(mp.quad(f, [a, b], maxdegree=6), mp.quad(f, split, maxdegree=4))
+
+
+def series(body: Callable[[Real], Any], start: int) -> arb:
+    mp, f = _in_floats(body)
+    # Extrapolation would also give a value to 1 + 2 + 4 + ...
+    early, late = (max(abs(f(start + k + j)) for j in (0, 1)) for k in (60, 120))
+    require_defined(late <= early * 0.6 and late < 1, "a series may not converge")
+    first = mp.nsum(f, [start, mp.inf], maxterms=120)
+    rest = mp.nsum(f, [start + 3, mp.inf], maxterms=120)
+    return _agreed(first, rest + mp.fsum(f(start + k) for k in range(3)))
+
+
+def _in_floats(body: Callable[[Real], Any]) -> tuple[Any, Callable[[Any], Any]]:
+    import mpmath
+
+    mp, known = mpmath.MPContext(), dict[Any, Any]()
+    mp.dps = DIGITS
+
+    def f(x: Any) -> Any:
+        if x not in known:
+            point = mp.mpf(x)
+            try:
+                known[x] = body(
+                    fmpq(int(point.man)) * fmpq(2) ** int(point.exp) * (-1 if x < 0 else 1)
+                )
+            except UndefinedError:
+                if abs(x) < FAR:
+                    raise
+                known[x] = fmpq(0)
+        require(not isinstance(known[x], Array), "only numbers are integrated, or summed for ever")
+        return _float(mp, known[x])
+
+    return mp, f
+
+
+def _float(mp: Any, value: Real) -> Any:
+    middle = value if isinstance(value, fmpq) else sum(bounds(value), fmpq(0)) / 2
+    return mp.fdiv(int(middle.p), int(middle.q))
+
+
+def _agreed(first: Any, second: Any) -> arb:
+    scale = max(abs(first), 1)
+    settled = abs(first - second) < AGREEMENT * scale and scale < 1e12
+    require_defined(settled, "an integral or a series may not converge")
+    return arb(float(first), float(scale) * RADIUS)

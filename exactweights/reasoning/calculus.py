@@ -1,0 +1,110 @@
+"""Differentiate a tree whose shapes are settled."""
+
+from dataclasses import replace
+
+from flint import fmpq
+
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.scalars import require
+from exactweights.notation.tree import (
+    Apply,
+    Call,
+    Expectation,
+    Fraction,
+    Iterated,
+    Layout,
+    Name,
+    Negate,
+    Power,
+    Product,
+    Sum,
+    Transpose,
+    Tree,
+    is_number,
+    literal,
+    names,
+    substituted,
+)
+
+ONE, MINUS_ONE = literal(1), literal(-1)
+
+
+def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
+    """The rate at which the tree changes as the variable moves along the step. None is zero."""
+
+    def d(part: Tree) -> Tree | None:
+        return differential(part, variable, step)
+
+    def nonzero(part: Tree) -> Tree:
+        return d(part) or Product((literal(0), part))
+
+    if variable not in names(tree):
+        return None
+    match tree:
+        case Name():
+            return step
+        case Sum(terms):
+            return Sum(tuple(filter(None, map(d, terms))))
+        case Negate(value) | Transpose(value) | Expectation(value):
+            return type(tree)(nonzero(value))
+        case Product(factors):
+            rates = [(k, rate) for k, factor in enumerate(factors) if (rate := d(factor))]
+            return Sum(tuple(Product((*factors[:k], x, *factors[k + 1 :])) for k, x in rates))
+        case Fraction(top, bottom):
+            return d(Product((top, Power(bottom, MINUS_ONE))))
+        case Power(base, exponent) if is_number(exponent, -1):  # the only power of a matrix
+            return Negate(Product((tree, nonzero(base), tree)))
+        case Power(base, exponent) if variable not in names(exponent):
+            if is_number(exponent, 1):
+                return d(base)
+            return Product((exponent, Power(base, Sum((exponent, MINUS_ONE))), nonzero(base)))
+        case Layout(rows):
+            return Layout(tuple(tuple(map(nonzero, row)) for row in rows))
+        case Apply(_, arguments, orders):
+            raised = ([n + (j == k) for j, n in enumerate(orders)] for k in range(len(orders)))
+            pairs = zip(raised, map(d, arguments), strict=True)
+            return Sum(tuple(Product((replace(tree, orders=tuple(n)), x)) for n, x in pairs if x))
+        case Call("tr" | "diag" as function, (value,)):
+            return Call(function, (nonzero(value),))
+        case Call("det", (value,)):
+            return Product(
+                (tree, Call("tr", (Product((Power(value, MINUS_ONE), nonzero(value))),)))
+            )
+        case Call(function, (value,)) if slope := _slope(function, value):
+            return Product((slope, nonzero(value)))
+        case Iterated(kind, index, low, high, body):
+            require(index not in names(step) and index != variable, f"{index} has two meanings")
+            inside = replace(tree, body=nonzero(body))
+            if kind == "integral":  # by Leibniz's rule
+                top, bottom = (
+                    Product((substituted(body, {index: x}), nonzero(x))) if d(x) else literal(0)
+                    for x in (high, low)
+                )
+                return Sum((inside if d(body) else literal(0), top, Negate(bottom)))
+            require(not d(low) and not d(high), "the limit of a sum is differentiated")
+            if kind == "sum":
+                return inside
+            return Product((tree, replace(tree, kind="sum", body=Fraction(nonzero(body), body))))
+    raise UnreadableError("it holds a derivative that is not known")
+
+
+def _slope(function: str, x: Tree) -> Tree | None:
+    def call(name: str) -> Tree:
+        return Call(name, (x,))
+
+    square = Power(x, literal(2))
+    arcsin = Power(Sum((ONE, Negate(square))), literal(fmpq(-1, 2)))
+    return {
+        "exp": call("exp"),
+        "ln": Power(x, MINUS_ONE),
+        "abs": Fraction(x, call("abs")),
+        "sin": call("cos"),
+        "cos": Negate(call("sin")),
+        "tan": Power(call("cos"), literal(-2)),
+        "sinh": call("cosh"),
+        "cosh": call("sinh"),
+        "tanh": Power(call("cosh"), literal(-2)),
+        "arcsin": arcsin,
+        "arccos": Negate(arcsin),
+        "arctan": Power(Sum((ONE, square)), MINUS_ONE),
+    }.get(function)

@@ -1,0 +1,239 @@
+"""Decide a claim under each way to read it, and say only what holds for them all."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, permutations
+
+from flint import fmpq
+
+from exactweights.errors import InputError, listing, quote
+from exactweights.notation import readings
+from exactweights.notation.arrays import Array, Value
+from exactweights.notation.evaluate import Model, evaluate
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.tree import (
+    Constant,
+    Derivative,
+    Iterated,
+    Number,
+    Unit,
+    walk,
+)
+from exactweights.reasoning import decision, naming, proving, repair, sorts, statement, trials
+from exactweights.reasoning.decision import Decision
+from exactweights.reasoning.knowledge import UntranslatableError
+from exactweights.reasoning.naming import Named
+from exactweights.reasoning.shapes import MisfitError, Typed
+from exactweights.reasoning.sorts import Assignment
+
+# The work that is allowed, in steps of the evaluator.
+FIRST_TRIAL, FULL_TRIAL, SHRINKING, ONE_REPAIR = 60_000, 120_000, 30_000, 20_000
+MAX_REPAIRS = 9_000  # characters of all the changed claims that are tried
+COUNTS = "nNmpkd"  # letters that may stand for a size
+
+
+def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
+    r"""Decide a claim in LaTeX, for all values that meet the givens and at which it is defined.
+
+    >>> prove(r"(AB)^T = B^T A^T").verdict, prove("AB = BA", ["A, B: symmetric"]).verdict
+    ('exact', 'wrong')
+    """
+    givens = [given] if isinstance(given, str) else list(given)
+    for text in (claim, *givens):
+        if not isinstance(text, str):
+            raise InputError(f"{quote(text)} is not text; give the claim and each given as LaTeX")
+    try:
+        found = _decided(claim, givens)
+    except MisfitError as error:
+        mended = _repaired(claim, givens)
+        return Decision("wrong" if mended else "unchecked", str(error), repair=mended)
+    except UnreadableError as error:
+        return Decision("unchecked", str(error))
+    except RecursionError:
+        return Decision("unchecked", "it is nested too deeply")
+    return replace(found, repair=_repaired(claim, givens)) if found.verdict == "wrong" else found
+
+
+def _decided(claim: str, givens: list[str]) -> Decision:
+    stated = statement.read(claim, givens)
+    found = _under_every_sort(naming.resolved(stated))
+    # The other readings are of school arithmetic, and are not meant beside letters.
+    for reading in (x for x in readings.others(stated.trees) if x in ("slash", "mixed")):
+        with suppress(MisfitError):
+            other = _under_every_sort(naming.resolved(stated, reading))
+            if other.verdict != found.verdict:
+                return Decision(
+                    "unchecked",
+                    f"{readings.DOUBTS[reading]}, and the verdict depends on it; add brackets",
+                )
+    return found
+
+
+def _under_every_sort(named: Named) -> Decision:
+    assignments, transposed = _fitting(named)
+    found = [_with_sorts(x, transposed, len(assignments)) for x in assignments]
+    verdicts = {x.verdict for x in found}
+    first = replace(found[0], reading=(*found[0].reading, *named.remarks))
+    if "wrong" in verdicts and named.doubts:
+        return Decision("unchecked", named.doubts[0])
+    if len(verdicts) == 1:
+        return first
+    if "wrong" not in verdicts:
+        return next(x for verdict in ("unchecked", "tested") for x in found if x.verdict == verdict)
+    refuted, wrong = next(x for x in zip(found, assignments, strict=True) if x[0].verdict == "wrong")
+    other = next(a for x, a in zip(found, assignments, strict=True) if x.verdict != "wrong")
+    open_ = [name for name in wrong.sorts if wrong.sort(name) != other.sort(name)]
+    how = listing([f"{decision.label(name)} is a {wrong.sort(name)}" for name in open_])
+    sort = "constant" if open_[0] in wrong.random - other.random else other.sort(open_[0])
+    remedy = f"say what is meant, as in --given '{decision.label(open_[0])}: {sort}'"
+    reason = f"it is false if {how}, and may be true otherwise; {remedy}"
+    return replace(refuted, verdict="unchecked", reason=reason)
+
+
+def _fitting(named: Named) -> tuple[list[Assignment], bool]:
+    """The sorts, and whether derivatives have to be laid out the other way for the shapes to fit."""
+    try:
+        return sorts.fitting(named.statement), False
+    except MisfitError:
+        if not any(isinstance(x, Derivative) for tree in named.statement.trees for x in walk(tree)):
+            raise
+        return sorts.fitting(named.statement, transposed=True), True
+
+
+def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typed, list[str]]]:
+    """The plain reading; and then those under which an author might mean a claim that it refutes."""
+    typed = assignment.typed(transposed=transposed)
+    yield typed, ["derivatives are laid out the other way"] * transposed
+    parts = [x for claim in (*typed.claims, *typed.givens) for x in walk(claim.difference)]
+    counted = any(
+        isinstance(x, Iterated)
+        or getattr(x, "kind", "") == "ones"
+        or getattr(x, "function", "") in ("tr", "det")
+        for x in parts
+    )
+    letters = [
+        str(x)
+        for x, v in typed.variables.items()
+        if str(x) in tuple(COUNTS) and v.rows == v.columns == 1 and "random" not in v.traits
+    ]
+    numbers = [x.index.value for x in parts if isinstance(x, Unit) and isinstance(x.index, Number)]
+    options = (
+        letters * counted + [str(max(numbers))]
+        if numbers and max(numbers) > 1
+        else letters * counted
+    )
+    ties = (
+        dict(zip(sizes, picked, strict=True))
+        for k in (1, 2)
+        for picked in permutations(options, k)
+        for sizes in permutations(typed.untied, k)
+    )
+    for tie in islice(ties, 12):
+        with suppress(UnreadableError):
+            yield (
+                assignment.typed(tie, transposed),
+                [f"{listing(list(tie.values()))} gives the size"],
+            )
+    if not transposed and any(
+        isinstance(x, Derivative) for tree in assignment.statement.trees for x in walk(tree)
+    ):
+        with suppress(UnreadableError):
+            if (turned := assignment.typed(transposed=True)) != typed:
+                yield turned, ["a Jacobian has a column for each entry that is differentiated"]
+
+
+def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decision:
+    refuted = None
+    for typed, remarks in _conventions(assignment, transposed):
+        trial, reading = (
+            trials.tried(typed, 21, FIRST_TRIAL // share),
+            (*decision.described(typed), *remarks),
+        )
+        if not trial.failure and trial.models:
+            try:
+                steps = proving.proof(typed).steps
+                scope = " for every size" * bool(typed.sizes)
+                return Decision(
+                    "exact",
+                    f"proved{scope}",
+                    reading,
+                    steps,
+                    models=trial.models,
+                    sizes=trial.sizes,
+                )
+            except UntranslatableError as error:
+                obstacle, trial = (
+                    str(error),
+                    trials.tried(
+                        typed, 300 if typed.variables or typed.sizes else 1, FULL_TRIAL // share
+                    ),
+                )
+            if not trial.failure:
+                return _unproved(typed, trial, reading, obstacle)
+        if trial.failure:
+            refuted = refuted or (typed, trial.failure, reading)
+        elif not refuted:
+            return Decision("unchecked", trial.obstacle, reading)
+    assert refuted
+    typed, failure, reading = refuted
+    example = decision.listed(trials.smallest(typed, failure, SHRINKING // share), typed)
+    return Decision(
+        "wrong",
+        "it fails for these values" if len(example) > 2 else "the sides are these",
+        reading,
+        counterexample=example,
+    )
+
+
+def _unproved(
+    typed: Typed, trial: trials.Trial, reading: tuple[str, ...], obstacle: str
+) -> Decision:
+    parts = [x for claim in typed.claims for x in walk(claim.difference)]
+    estimated = Constant("infinity") in parts or any(
+        getattr(x, "kind", "") == "integral" for x in parts
+    )
+    if not (typed.variables or typed.sizes or estimated):
+        sides = [evaluate(claim.difference, Model()) for claim in typed.claims]
+        if all(_is_settled(claim.sign, x) for claim, x in zip(typed.claims, sides, strict=True)):
+            return Decision(
+                "exact",
+                "proved",
+                proof=("Both sides are worked out exactly, or enclosed in intervals",),
+            )
+    sizes = (
+        f", of size{'s' * (len(trial.sizes) > 1)} {listing(list(map(str, trial.sizes)))}"
+        if trial.sizes
+        else ""
+    )
+    how = ", with its integrals and series estimated to seven digits" * estimated
+    reason = f"true in {trial.models} model{'s' * (trial.models > 1)}{sizes}{how}; but {obstacle}"
+    return Decision(
+        "tested", reason, reading, models=trial.models, sizes=trial.sizes
+    )
+
+
+def _is_settled(sign: str, difference: Value) -> bool:
+    """Whether a claim in numbers that was not refuted is certain: no ball hides the answer."""
+    return all(
+        isinstance(x, fmpq) or (sign != "=" and not x.contains(0))
+        for x in Array.of(difference).entries()
+    )
+
+
+def _repaired(claim: str, givens: list[str]) -> str | None:
+    """The first change of one symbol that makes the claim hold, other than by making it empty."""
+    for text in islice(dict.fromkeys(repair.edited(claim)), MAX_REPAIRS * 4 // max(len(claim), 60)):
+        with suppress(UnreadableError, RecursionError):
+            named = naming.resolved(stated := statement.read(text, givens))
+            if any(readings.read(x.left, "") == readings.read(x.right, "") for x in stated.claims):
+                continue
+            assignments, transposed = _fitting(named)
+            quick = trials.tried(assignments[0].typed(transposed=transposed), 2, ONE_REPAIR // 4)
+            if (
+                quick.models
+                and not quick.failure
+                and _under_every_sort(named).verdict in ("exact", "tested")
+            ):
+                return text
+    return None

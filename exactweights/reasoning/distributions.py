@@ -1,0 +1,46 @@
+"""Finite distributions with rational values, and with a covariance that is given."""
+
+from collections.abc import Sequence
+
+from flint import fmpq
+
+from exactweights.notation.scalars import require_defined
+
+ZERO, ONE = fmpq(0), fmpq(1)
+
+
+def squares(matrix: Sequence[Sequence[fmpq]]) -> list[tuple[fmpq, list[fmpq]]] | None:
+    """A symmetric matrix as the sum of d ll'. None if a zero pivot shows it to be indefinite."""
+    rest, found = [list(row) for row in matrix], []
+    for k in range(len(rest)):
+        if pivot := rest[k][k]:
+            column = [x / pivot for x in rest[k]]
+            rest = [
+                [x - pivot * a * b for x, b in zip(row, column, strict=True)]
+                for row, a in zip(rest, column, strict=True)
+            ]
+            found.append((pivot, column))
+        elif any(rest[k]):
+            return None
+    return found
+
+
+def deviations(
+    covariance: Sequence[Sequence[fmpq]], spreads: Sequence[fmpq]
+) -> list[tuple[fmpq, list[fmpq]]]:
+    """Probabilities, and vectors of mean zero that have this covariance.
+
+    Each term d ll' gets, for each spread t, two points on its line: -t l, and another that makes
+    the variance right. If the matrix is indefinite, some probability is negative.
+    """
+    terms = squares(covariance)
+    require_defined(terms is not None, "a covariance is indefinite")
+    lines = [(d / len(spreads), line, t) for d, line in terms or () for t in spreads]
+    atoms = []
+    for d, line, t in lines:
+        variance = d * len(lines)
+        require_defined(variance + t * t, "a covariance is indefinite")
+        share = variance / (variance + t * t)
+        for probability, step in ((share, -t), (1 - share, variance / t)):
+            atoms.append((probability / len(lines), [step * x for x in line]))
+    return atoms or [(ONE, [ZERO] * len(covariance))]

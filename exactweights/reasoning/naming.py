@@ -1,0 +1,492 @@
+"""Settle what each name is: a function, a constant, an entry, a label, or short for a formula."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from exactweights.notation import readings
+from exactweights.notation.grammar import parse_text
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.scalars import require
+from exactweights.notation.tree import (
+    Apply,
+    Call,
+    Constant,
+    Derivative,
+    Dots,
+    Extent,
+    Filled,
+    Iterated,
+    Name,
+    Number,
+    Power,
+    Product,
+    Subscripted,
+    Transpose,
+    Tree,
+    children,
+    is_number,
+    literal,
+    mapped,
+    names,
+    substituted,
+    walk,
+)
+from exactweights.reasoning import ellipses
+from exactweights.reasoning.scope import INDICES, OPERATORS, TO_THE_END, Scopes, applied, primed
+from exactweights.reasoning.statement import Relation, Statement
+
+MAX_NODES = 5_000  # in a side, with its definitions written out
+FAMILY = "\N{BULLET}"  # stands for each index in the name of a family such as x_i
+NONSCALAR = ("vector", "row", "matrix", "square")
+_FUNCTION_LETTERS = ("f", "g", "h")
+
+
+@dataclass(frozen=True)
+class Named:
+    statement: Statement
+    remarks: list[str]  # on any convention that was followed
+    doubts: list[str]  # reasons why a counterexample may miss what was meant
+
+
+def resolved(statement: Statement, reading: str = "") -> Named:
+    statement = _with_one_style(statement).mapped(ellipses.expanded)
+    functions, unsure = _functions(statement)
+    variables = {name for name in statement.traits if not statement.has(name, "function")}
+    statement = statement.mapped(Scopes(functions | unsure, variables).of)
+    statement = statement.mapped(lambda tree: readings.read(tree, reading))
+    namer = _Namer(statement)
+    statement = namer.declarations(statement.mapped(namer.of))
+    statement = _with_definitions(_with_derivatives_for_antiderivatives(statement), namer)
+    doubts = [
+        f"{x} may be a factor or a particular function; declare it" for x in sorted(unsure, key=str)
+    ]
+    return Named(statement, sorted(namer.remarks), doubts + sorted(namer.doubts))
+
+
+def _with_one_style(statement: Statement) -> Statement:
+    """A given may leave out the bold of a name that the claim has only in bold, or add it."""
+    in_claim = {
+        x for claim in statement.claims for x in walk(claim.difference) if isinstance(x, Name)
+    }
+
+    def styled(tree: Tree) -> Tree:
+        if not isinstance(tree, Name):
+            return mapped(tree, styled)
+        other = replace(tree, bold=not tree.bold)
+        return other if other in in_claim and tree not in in_claim else tree
+
+    return _renamed(statement.mapped(styled), styled)
+
+
+def _renamed(statement: Statement, change: Callable[[Name], Tree]) -> Statement:
+    def new(name: Name) -> Name:
+        found = change(name)
+        return found if isinstance(found, Name) else name
+
+    traits: dict[Name, set[str]] = {}
+    for name, found in statement.traits.items():
+        traits.setdefault(new(name), set()).update(found)
+    shapes = {new(name): shape for name, shape in statement.shapes.items()}
+    independent = [list(map(new, group)) for group in statement.independent]
+    return replace(statement, traits=traits, shapes=shapes, independent=independent)
+
+
+def _functions(statement: Statement) -> tuple[set[Name], set[Name]]:
+    """The names that are functions, and those that may be: a bracket follows them everywhere."""
+    parts = [x for tree in statement.trees for x in walk(tree)]
+    calls: Counter[Tree] = Counter()
+    for product in (x for x in parts if isinstance(x, Product)):
+        for factor, after in pairwise(product.factors):
+            marked = (
+                isinstance(after, Transpose | Power)
+                and getattr(factor, "letter", "") not in _FUNCTION_LETTERS
+            )
+            calls[primed(factor)[0]] += bool(applied(after)) and not marked
+    sure = {name for name in statement.traits if statement.has(name, "function")}
+    for given in statement.givens:
+        match given:
+            case Relation(Product((Name() as name, after)), "=", right) if found := applied(after):
+                defines = {*found[0]} <= names(right) and name not in names(right)
+                sure |= {name} if defines and name.letter not in OPERATORS else set()
+    uses = Counter(x for x in parts if isinstance(x, Name))
+    always = {
+        name
+        for name, count in uses.items()
+        if calls[name] == count
+        and name not in statement.traits
+        and name.letter not in OPERATORS
+        and name.letter not in (r"\partial", r"\nabla", "d")
+        and not name.bold
+    }
+    sure |= {name for name in always if name.letter in _FUNCTION_LETTERS}
+    return sure, {
+        x
+        for x in always - sure
+        if uses[x] > 1 or x.letter in ("P", "p", "F", "B", "O", r"\Phi", r"\phi")
+    }
+
+
+def _indices(subscript: str, pair: bool) -> list[Tree]:
+    """None for a label. `pair` says that 12 is two indices."""
+    if re.fullmatch(r"[a-z\d]{2}", subscript) and (pair or not subscript.isdigit()):
+        subscript = ",".join(subscript)
+    if re.search(r"[a-zA-Z]{2}|\\", subscript):
+        return []
+    try:
+        return [readings.read(parse_text(part), "") for part in subscript.split(",")]
+    except UnreadableError:
+        return []
+
+
+class _Namer:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.remarks, self.doubts = set[str](), set[str]()
+        self.parts = parts = [x for tree in statement.trees for x in walk(tree)]
+        self.bare = {x for x in parts if isinstance(x, Name)} | {*statement.traits}
+        self.sums = sums = [x for x in parts if isinstance(x, Iterated) and x.kind != "integral"]
+        self.indices = {x.index for x in sums} | {*map(Name, INDICES)}
+        self.indices -= {x for s in sums for x in names(s.high)} - {s.index for s in sums}
+        self.counts = {x for s in sums for x in names(s.high)} | {Name("n")}
+        self.counts |= {Name(x) for shape in statement.shapes.values() for x in shape}
+        self.has_ones = any(isinstance(x, Transpose) and is_number(x.value, 1) for x in parts)
+        self.wide = {
+            x for x in self.bare if x.bold or statement.has(x, *NONSCALAR) or x in statement.shapes
+        }
+        for part in parts:
+            match part:
+                case Transpose(Name() as name) | Call(
+                    "tr" | "det" | "norm" | "diag", (Name() as name,)
+                ):
+                    self.wide.add(name)
+                case Product(factors):
+                    pairs = pairwise(factors)
+                    self.wide |= {b for a, b in pairs if isinstance(b, Name) and is_capital(a)}
+        self.wide -= {x for x in self.bare if statement.has(x, "scalar")}
+        self.families: dict[Name, list[list[Tree]]] = {}
+        for name in self.bare:
+            found = _indices(name.subscript, False) if name.subscript else []
+            used = frozenset[Name]().union(*map(names, found))
+            if used & self.indices and used <= self.indices | self.counts:
+                self.families.setdefault(self._family(name, len(found)), []).append(found)
+
+    @staticmethod
+    def _family(name: Name, count: int) -> Name:
+        return replace(name, subscript=FAMILY * count)
+
+    def of(self, tree: Tree) -> Tree:
+        match tree:
+            case Name():
+                return self._name(tree)
+            case Transpose(Name() as name, True) if self.statement.has(name, "scalar"):
+                return replace(name, letter=f"{name.letter}'")
+            case Transpose(Number(text="1")):
+                return Transpose(Filled("ones", None, 1))
+            case Product(factors) if any(is_number(x, 1) for x in factors[1:]) or self.has_ones:
+                require(
+                    self.has_ones or all(isinstance(x, Number) for x in factors[:1]),
+                    r"write the column of ones as \mathbf{1}",
+                )
+                ones = Filled("ones", None, 1)
+                return Product(
+                    tuple(
+                        ones if self.has_ones and is_number(x, 1) else self.of(x) for x in factors
+                    )
+                )
+            case Subscripted(Call("norm", (value,)), "F" | "1" as kind):
+                return Call(f"norm {kind}", (self.of(value),))
+            case Subscripted(value, subscript):
+                found = _indices(subscript, True)
+                require(
+                    found and all(names(x) <= self.indices | self.counts for x in found),
+                    f"the subscript {subscript} is not understood",
+                )
+                return Call("entry", (self.of(value), *found))
+            case Apply(function, arguments, orders):
+                return Apply(function, tuple(map(self.of, arguments)), orders)
+            case Dots():
+                raise UnreadableError(ellipses.UNCLEAR)
+        return mapped(tree, self.of)
+
+    def _name(self, name: Name) -> Tree:
+        letter, subscript, declared = name.letter, name.subscript, name in self.statement.traits
+        size = subscript if re.fullmatch(r"[a-zA-Z]|\d", subscript) else None
+        require(
+            letter not in (r"\partial", r"\nabla", "Var", "Cov", "Corr", "diag"),
+            f"{letter} is applied to nothing",
+        )
+        if letter in ("0", "1"):
+            return Filled("ones", size, 1) if letter == "1" else literal(0)
+        if letter == "I" and not declared and (size or not subscript) and size not in tuple("ij"):
+            return Filled("identity", size, size)
+        if name == Name(r"\infty"):
+            return Constant("infinity")
+        if name in readings.CONSTANTS and not declared and self._is_constant(name):
+            return readings.CONSTANTS[name]
+        return self._entry(name) if subscript else name
+
+    def _is_constant(self, name: Name) -> bool:
+        if name in self.wide or any(given.left == name for given in self.statement.givens):
+            return False
+        if name.letter != "e":
+            return True
+        raised = sum(
+            isinstance(x, Power) and x.base == name and not isinstance(x.exponent, Number)
+            for x in self.parts
+        )
+        calls = {x.function for x in self.parts if isinstance(x, Call)}
+        analysis = calls & {"ln", "exp"} or any(isinstance(x, Iterated) for x in self.parts)
+        closed = all(x == name for x in self.parts if isinstance(x, Name))
+        return bool(raised or closed or (analysis and not calls & {"E", "Var", "Cov"}))
+
+    def _entry(self, name: Name) -> Tree:
+        whole = self._whole(name, pair=True) if name.subscript.isdigit() else None
+        found = _indices(name.subscript, pair=whole is not None)
+        used = frozenset[Name]().union(*map(names, found))
+        family = self._family(name, len(found))
+        if not found or not used <= self.indices | self.counts:
+            return name
+        if name.letter == r"\delta" and len(found) == 2 and used:
+            return Call("entry", (Filled("identity", None, None), *found))
+        whole = None if name in self.wide else self._whole(name, pair=len(found) == 2)
+        if not used & self.indices and (name in self.statement.traits or name.subscript == "0"):
+            whole = None
+        if whole:
+            if whole.letter != name.letter:
+                self.remarks.add(f"{name} is an entry of {whole}")
+            return Call("entry", (whole, *found))
+        if family not in self.families:
+            return name
+        for other in self.wide - {name}:
+            if other.letter.lower() == name.letter.lower() and not other.subscript:
+                self.doubts.add(f"{name} may be a part of {other}, in a way that is not read")
+        if (
+            all(self._is_regular(use) for use in self.families[family])
+            and len(self._ends(family)) < 2
+        ):
+            return Call("entry", (family, *found))
+        return Apply(family, tuple(found), (0,) * len(found))
+
+    def _whole(self, name: Name, pair: bool) -> Name | None:
+        """The vector, or the matrix, whose entries go by this letter."""
+        capital = re.sub("[a-z]", lambda x: x[0].upper(), name.letter, count=1)
+        if name.bold or (pair and len(name.subscript.replace(",", "")) < 2):
+            return None
+        for whole in (
+            Name(x, "", bold) for x in (name.letter, capital)[: 1 + pair] for bold in (False, True)
+        ):
+            is_vector = (
+                self.statement.has(whole, "vector")
+                or self.statement.shapes.get(whole, ("",))[-1] == "1"
+            )
+            is_matrix = not is_vector and (
+                is_capital(whole) or self.statement.has(whole, "matrix", "square")
+            )
+            known = whole in self.wide or (
+                whole in self.bare and pair and not self.statement.has(whole, "scalar")
+            )
+            if known and is_matrix == pair:
+                return whole
+        return None
+
+    def _is_regular(self, use: list[Tree]) -> bool:
+        """Whether the indices are plain, and stay between 1 and a plain count."""
+        limits = [(s.low, s.high) for s in self.sums if s.index in use]
+        return all(isinstance(x, Name) for x in use) and all(
+            (is_number(low, 1) or names(low) & self.indices or self._is_triangular())
+            and (
+                isinstance(high, Name | Number | Extent)
+                or names(high) & self.indices
+                or self._is_triangular()
+            )
+            for low, high in limits
+        )
+
+    def _is_triangular(self) -> bool:
+        return any((names(s.low) | names(s.high)) & self.indices for s in self.sums)
+
+    def _ends(self, family: Name) -> set[Tree]:
+        """The different upper limits of the sums over a family of one index."""
+        over = (
+            s
+            for s in self.sums
+            if any(x.letter == family.letter and x.subscript == str(s.index) for x in names(s.body))
+        )
+        return {s.high for s in over if isinstance(s.high, Name | Number)} - self.indices
+
+    def declarations(self, statement: Statement) -> Statement:
+        """What is declared of x_i holds for its family."""
+
+        def family(name: Name) -> Name:
+            found = _indices(name.subscript, False) if name.subscript else []
+            if not any(x in self.indices for x in found):
+                return name
+            return (name not in self.wide and self._whole(name, len(found) == 2)) or self._family(
+                name, len(found)
+            )
+
+        entries = {
+            name for name in statement.traits if not family(name).subscript and name.subscript
+        }
+        traits = {x: t - {"scalar"} if x in entries else t for x, t in statement.traits.items()}
+        for name in [x for x in traits if family(x) != x and "independent" in traits[x]]:
+            alone = [name] in statement.independent
+            traits[name] = traits[name] | ({"entrywise"} if alone else set())
+        for name in (
+            group[0]
+            for group in statement.independent
+            if len(group) == 1 and group[0] == family(group[0])
+        ):
+            require(name in self.wide, f"it is unclear what {name} is independent of")
+            traits[name] = traits[name] | {"entrywise"}
+        return _renamed(replace(statement, traits=traits), family)
+
+    def mean(self, name: Name) -> Tree | None:
+        """The usual meaning of a name with a bar, if there is something to take the mean of."""
+        found = re.fullmatch(r"\\bar\{(.+)\}", name.letter)
+        if not found or name.subscript not in ("", "n"):
+            return None
+        index, plain = Name("i"), Name(found[1], "", name.bold)
+        base = self._family(plain, 1) if self._family(plain, 1) in self.families else None
+        base = self._whole(replace(plain, subscript="i"), False) or base
+        if base is None:
+            self.doubts |= (
+                {f"{name} may be a mean; define it"}
+                if {plain, self._family(plain, 1)} & (self.bare | {*self.families})
+                else set()
+            )
+            return None
+        self.remarks.add(f"{name} is the mean of the {plain}_i")
+        total = Iterated("sum", index, literal(1), TO_THE_END, Call("entry", (base, index)))
+        return Call("mean", (total,))
+
+
+def is_capital(tree: Tree) -> bool:
+    return isinstance(tree, Name) and bool(re.match(r"(\\[a-z]+\{)*\\?[A-Z]", tree.letter))
+
+
+def _with_derivatives_for_antiderivatives(statement: Statement) -> Statement:
+    def differentiated(claim: Relation) -> Relation:
+        for one, other in ((claim.left, claim.right), (claim.right, claim.left)):
+            match one:
+                case Call("antiderivative", (body, variable)) if claim.sign == "=":
+                    return Relation(body, "=", Derivative(variable, other))
+        return claim
+
+    return replace(statement, claims=list(map(differentiated, statement.claims)))
+
+
+Definition = tuple[tuple[Name, ...], Tree]  # parameters, and a body
+
+
+def _with_definitions(statement: Statement, namer: _Namer) -> Statement:
+    """Write out each given that defines a name, a function or a family. It is then no given."""
+    varying = {
+        x for part in namer.parts if isinstance(part, Derivative) for x in names(part.variable)
+    }
+    fixed = (
+        varying
+        | namer.counts - {Name("n")}
+        | namer.indices & {x for p in namer.sums for x in names(p.body)}
+    )
+    kept: list[Relation] = []
+    while statement.givens:
+        given, *rest = statement.givens
+        statement = replace(statement, givens=rest)
+        sides = [(given.left, given.right), (given.right, given.left)] if given.sign == "=" else []
+        found = next(
+            filter(None, (_definition(*pair, fixed, statement, namer) for pair in sides)), None
+        )
+        if found is None:
+            kept.append(given)
+            continue
+        name, definition = found
+        if not definition[0] and (
+            statement.has(name, *NONSCALAR, "scalar") or name in statement.shapes
+        ):
+            kept.append(Relation(definition[1], "shaped", name))
+        statement = _defined(replace(statement, givens=[*kept, *rest]), name, definition)
+        kept, statement = (
+            list(statement.givens[: len(kept)]),
+            replace(statement, givens=statement.givens[len(kept) :]),
+        )
+    statement = replace(statement, givens=kept)
+    for name in sorted({x for tree in statement.trees for x in names(tree)}, key=str):
+        if mean := namer.mean(name):
+            statement = _defined(statement, name, ((), mean))
+    return statement
+
+
+def _definition(
+    left: Tree, right: Tree, fixed: set[Name], statement: Statement, namer: _Namer
+) -> tuple[Name, Definition] | None:
+    match left:
+        case Name() as name:
+            parameters: tuple[Tree, ...] = ()
+        case Apply(name, parameters, orders) if not any(orders):
+            pass
+        case Call("entry", (Name() as name, *indices)) if FAMILY in name.subscript:
+            parameters = tuple(indices)
+        case _:
+            return None
+    plain = tuple(x for x in parameters if isinstance(x, Name))
+    indexed = {
+        x
+        for part in walk(right)
+        if isinstance(part, Call) and part.function == "entry"
+        for x in children(part)[1:]
+    }
+    stray = (names(right) & indexed) - {*plain} - namer.counts
+    # What is said of its distribution, or of its being whole, would be lost with the name.
+    special = statement.has(name, "independent", "integer", "natural")
+    partial = FAMILY in name.subscript and not {*plain} <= namer.indices
+    if (
+        name in fixed
+        or name in names(right)
+        or len({*plain}) < len(parameters)
+        or stray
+        or special
+        or partial
+    ):
+        return None
+    return name, (plain, right)
+
+
+def _defined(statement: Statement, name: Name, definition: Definition) -> Statement:
+    parameters, body = definition
+
+    def written_out(tree: Tree) -> Tree:
+        if not parameters:
+            return substituted(tree, {name: body})
+        match tree := mapped(tree, written_out):
+            case Apply(function, arguments, orders) if function == name:
+                require(
+                    len(arguments) == len(parameters), f"{name} has another number of arguments"
+                )
+                require(
+                    not any(orders) or arguments == parameters,
+                    f"write d/dx for the prime of {name}",
+                )
+                value = body
+                for _ in range(orders[0]):
+                    value = Derivative(parameters[0], value)
+                return substituted(value, dict(zip(parameters, arguments, strict=True)))
+            case Call("entry", (base, *indices)) if base == name:
+                return substituted(body, dict(zip(parameters, indices, strict=True)))
+        return tree
+
+    def bounded(tree: Tree) -> Tree:
+        tree = written_out(tree)
+        require(
+            sum(1 for _ in zip(walk(tree), range(MAX_NODES), strict=False)) < MAX_NODES,
+            "it is too long, with its definitions written out",
+        )
+        return tree
+
+    givens = [
+        x if x.sign == "shaped" and x.right == name else x.mapped(bounded) for x in statement.givens
+    ]
+    return replace(statement, claims=[x.mapped(bounded) for x in statement.claims], givens=givens)

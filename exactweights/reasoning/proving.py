@@ -1,0 +1,197 @@
+"""Look for a proof of each claim, and write the one that the kernel accepts as steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from exactweights.kernel import rules
+from exactweights.kernel.rules import Fact
+from exactweights.kernel.terms import SCALAR, Term
+from exactweights.notation.arrays import Array
+from exactweights.notation.evaluate import Budget, ExhaustedError, free_names
+from exactweights.notation.tree import (
+    Call,
+    Iterated,
+    Layout,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Tree,
+    is_number,
+    literal,
+    substituted,
+    walk,
+)
+from exactweights.reasoning import inequalities, search
+from exactweights.reasoning.knowledge import Knowledge, UntranslatableError, need
+from exactweights.reasoning.search import Step
+from exactweights.reasoning.shapes import Typed
+from exactweights.reasoning.statement import Relation
+from exactweights.reasoning.translate import Translator
+
+EFFORT = 40_000  # products of monomials, in writing the claim out
+MAX_SHOWN = 600  # characters of a term
+
+
+@dataclass(frozen=True)
+class Proof:
+    facts: tuple[Fact, ...]
+    steps: tuple[str, ...]
+
+
+def proof(typed: Typed) -> Proof:
+    """Raises `UntranslatableError`, with the reason, if none is found."""
+    parts = [_of(claim, typed) for claim in typed.claims]
+    steps = [
+        f"Part {k + 1}. " * (not j and len(parts) > 1) + step
+        for k, x in enumerate(parts)
+        for j, step in enumerate(x.steps)
+    ]
+    return Proof(tuple(fact for x in parts for fact in x.facts), tuple(steps))
+
+
+def _of(claim: Relation, typed: Typed) -> Proof:
+    failure = UntranslatableError("no proof was found")
+    for lead, goals, scope in _tactics(claim, typed):
+        try:
+            parts = [_directly(goal, scope) for goal in goals]
+        except UntranslatableError as error:
+            failure = failure if lead else error
+        except ExhaustedError:
+            raise UntranslatableError("it is too long to multiply out") from None
+        else:
+            steps = [*lead, *(step for x in parts for step in x.steps)]
+            return Proof(tuple(fact for x in parts for fact in x.facts), tuple(steps))
+    raise failure
+
+
+def _tactics(claim: Relation, typed: Typed) -> Iterator[tuple[list[str], list[Relation], Typed]]:
+    """Other claims from which this one follows, with a sentence that says why."""
+    yield [], [claim], typed
+    for one, other in (
+        ((claim.left, claim.right), (claim.right, claim.left)) if claim.sign == "=" else ()
+    ):
+        yield from _by_induction(one, other, typed)
+        match one:
+            case Product((Power(Layout() as matrix, exponent),)) if is_number(exponent, -1):
+                both = Relation(Product((matrix, other, matrix)), "=", matrix)
+                yield (
+                    ["Multiply on both sides by the matrix whose inverse is claimed."],
+                    [both],
+                    typed,
+                )
+    if claim.sign in ("<=", ">=") and any(_is_root(x) for x in walk(claim.difference)):
+        low, high = (claim.left, claim.right)[:: 1 if claim.sign == "<=" else -1]
+        squares = Relation(Power(high, literal(2)), ">=", Power(low, literal(2)))
+        yield (
+            ["The larger side is not negative, so compare the squares."],
+            [Relation(high, ">="), squares],
+            typed,
+        )
+
+
+def _is_root(tree: Tree) -> bool:
+    if isinstance(tree, Power):
+        return isinstance(tree.exponent, Number) and tree.exponent.value.q == 2
+    return isinstance(tree, Call) and tree.function == "abs"
+
+
+def _by_induction(
+    run: Tree, closed: Tree, typed: Typed
+) -> Iterator[tuple[list[str], list[Relation], Typed]]:
+    """For a sum or product up to n + c of terms that do not hold n."""
+    if (
+        not isinstance(run, Iterated)
+        or run.kind == "integral"
+        or run.skipping
+        or free_names(run.low)
+    ):
+        return
+    match run.high:
+        case Name() as n:
+            shift: Tree = literal(0)
+        case Sum((Name() as n, shift)) if not free_names(shift):
+            pass
+        case _:
+            return
+    if n in free_names(run.body) or n not in typed.variables:
+        return
+
+    def at(tree: Tree, name: Name, *parts: Tree) -> Tree:
+        return substituted(tree, {name: Sum(parts)})
+
+    first = Relation(at(run.body, run.index, run.low), "=", at(closed, n, run.low, Negate(shift)))
+    joined = (Sum if run.kind == "sum" else Product)(
+        (closed, at(run.body, run.index, run.high, literal(1)))
+    )
+    step = Relation(joined, "=", at(closed, n, n, literal(1)))
+    givens = [x for x in typed.givens if n not in free_names(x.difference)]
+    yield (
+        [f"By induction on {n}: first for one term, and then from {n} to {n} + 1."],
+        [first, step],
+        replace(typed, givens=givens),
+    )
+
+
+def _directly(claim: Relation, typed: Typed) -> Proof:
+    translator = Translator(typed, Budget(EFFORT))
+    knowledge = translator.knowledge
+    translator.take_givens()
+    value = translator.of(claim.difference, translator.free)
+    if any(function == "abs" for function, _ in knowledge.meanings.values()):
+        value = translator.of(claim.difference, translator.free)  # more signs are known now
+    facts, steps = [], list[str]()
+    entries = Array.of(value).entries()
+    for k, entry in enumerate(entries):
+        goal, sign = _goal(entry, claim.sign, knowledge, len(entries))
+        if sign == "=":
+            found = search.vanishing(
+                goal, knowledge.with_diagonals(goal), list(knowledge.inverses.values())
+            )
+        else:
+            found = inequalities.nonnegative(goal, sign, translator.functions)
+        if not found:
+            raise UntranslatableError("no proof was found")
+        fact = rules.show(rules.Relation(sign, goal), found[0])
+        facts.append(fact)
+        where = f"In entry {k + 1}, the" if entries[1:] else "The"
+        if goal.monomials or not entries[1:]:
+            steps += [
+                f"{where} difference of the sides multiplies out to {_shown(goal)}",
+                *(_written(x, knowledge) for x in found[1]),
+            ]
+    return Proof(
+        tuple(facts),
+        tuple(steps or ["In every entry, the difference of the sides multiplies out to 0"]),
+    )
+
+
+def _goal(
+    difference: Term, sign: str, knowledge: Knowledge, entries: int
+) -> tuple[Term, rules.Sign]:
+    if sign == "=":
+        return difference, "="
+    if sign == "semidefinite" and entries == 1:
+        z = knowledge.variable("any column", "z", (difference.shape[0], 1))
+        return z.T * difference * z, ">="
+    need(sign in ("<", "<=", ">", ">=") and difference.shape == SCALAR, "such a relation")
+    return -difference if "<" in sign else difference, ">=" if "=" in sign else ">"
+
+
+def _written(step: Step, knowledge: Knowledge) -> str:
+    if isinstance(step.action, str):
+        return f"{step.action}: {_shown(step.leaves)}"
+    claim = step.action.claim
+    assert isinstance(claim, rules.Relation)
+    reasons = sorted({knowledge.reasons.get(x, "known") for x in step.action.hypotheses})
+    why = "; ".join(reasons) or ("an axiom" if claim.sign == "=" else "a square")
+    if claim.sign == "=":
+        return f"Use {_shown(claim)} ({why}). That leaves {_shown(step.leaves)}"
+    return f"Take away {_shown(claim.term)}, which is not negative ({why}). That leaves {_shown(step.leaves)}"
+
+
+def _shown(value: object) -> str:
+    text = str(value)
+    return text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN].rpartition(' ')[0]} ..."

@@ -1,0 +1,538 @@
+"""From a typed statement to the kernel's terms and hypotheses. An exact verdict trusts this.
+
+A size that is a number, or is made of blocks, gives an `Array` of terms. Every other stays a name.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction as Rational
+from functools import reduce
+from itertools import chain, product
+from typing import Any
+
+from flint import fmpq
+
+from exactweights.kernel import rules, terms
+from exactweights.kernel.terms import SCALAR, Term
+from exactweights.notation import arrays
+from exactweights.notation.arrays import Array, Value
+from exactweights.notation.evaluate import Budget, Model, evaluate, free_names
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.tree import (
+    Apply,
+    Call,
+    Constant,
+    Expectation,
+    Extent,
+    Filled,
+    Fraction,
+    Iterated,
+    Layout,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Size,
+    Sum,
+    Times,
+    Transpose,
+    Tree,
+    Unit,
+    is_number,
+    literal,
+    walk,
+)
+from exactweights.reasoning import words
+from exactweights.reasoning.averages import Averages
+from exactweights.reasoning.functions import Functions
+from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
+from exactweights.reasoning.naming import FAMILY
+from exactweights.reasoning.shapes import Typed, Variable
+from exactweights.reasoning.statement import Relation
+
+MAX_UNROLLED = 30
+Bindings = Mapping[Name, int | str | Term]  # of an index: its value, or its letter; or a variable
+
+
+def blocks(size: Size) -> list[terms.Dimension]:
+    return [x for part in size for x in blocks(part)] if isinstance(size, tuple) else [size]
+
+
+class Translator:
+    def __init__(self, typed: Typed, budget: Budget) -> None:
+        self.typed, self.knowledge = typed, Knowledge(budget)
+        self.functions = Functions(self.knowledge)
+        self.averages = Averages(self.knowledge, self.functions)
+        self.values = {
+            name: self._variable(name, x) for name, x in typed.variables.items() if not x.arguments
+        }
+        symbols = {
+            name: {s for x in Array.of(value).entries() for s in x.symbols() if s.argument is None}
+            for name, value in self.values.items()
+        }
+
+        def having(trait: str) -> list[Name]:
+            return [name for name in symbols if trait in typed.variables[name].traits]
+
+        self.averages.random = {s for name in having("random") for s in symbols[name]}
+        whole = {name: s for name, found in symbols.items() for s in found if len(found) == 1}
+        self.averages.entrywise = {whole[x] for x in having("entrywise") if x in whole}
+        self.averages.independent = [
+            {whole[x] for x in group if x in whole} for group in typed.independent
+        ]
+        self.averages.independent += [
+            symbols[x] for x in having("entrywise") if typed.variables[x].columns == 1
+        ]
+        for name in having("natural"):
+            self.knowledge.assume(self.values[name], ">=", "a natural number")
+        self.free: dict[Name, int | str | Term] = {name: str(name) for name in typed.indices}
+
+    def _variable(self, name: Name, variable: Variable) -> Value:
+        rows, columns, traits = blocks(variable.rows), blocks(variable.columns), variable.traits
+        text = _label(name)
+
+        def block(i: int, j: int) -> Term:
+            shape = rows[i], columns[j]
+            if "symmetric" in traits and i > j:
+                return block(j, i).T
+            label = (
+                text
+                + ("_" if rows[1:] or columns[1:] else "")
+                + str(i + 1) * bool(rows[1:])
+                + str(j + 1) * bool(columns[1:])
+            )
+            if "diagonal" in traits and (i != j or shape != SCALAR):
+                return (
+                    terms.diag(self.knowledge.variable((name, i), f"{label}_ii", (shape[0], 1)))
+                    if i == j
+                    else terms.zero(shape)
+                )
+            return self.knowledge.variable(
+                (name, i, j), label, shape, "symmetric" in traits and i == j
+            )
+
+        return Array([[block(i, j) for j in range(len(columns))] for i in range(len(rows))]).value
+
+    # Trees
+
+    def of(self, tree: Tree, bound: Bindings) -> Value:
+        self.knowledge.budget.spend(1)
+        match tree:
+            case Number(value):
+                return _rational(value) * ONE
+            case Name():
+                return self._name(tree, bound)
+            case Constant("pi" | "e" as name):
+                return self.functions.constant(name)
+            case Sum(parts):
+                return reduce(arrays.plus, (self.of(x, bound) for x in parts))
+            case Negate(value):
+                return arrays.negated(self.of(value, bound))
+            case Product(factors):
+                values = [self.of(x, bound) for x in factors]
+                self._note_square(values)
+                return reduce(self._times, values)
+            case Times(left, sign, right):
+                return self._times(self.of(left, bound), self.of(right, bound), sign)
+            case Fraction(top, bottom):
+                return self._times(
+                    self.of(top, bound), self.functions.inverse(self._scalar(bottom, bound))
+                )
+            case Transpose(value):
+                return arrays.transposed(self.of(value, bound))
+            case Power():
+                return self._power(tree, bound)
+            case Layout(rows, is_tuple):
+                strips = ([Array.of(self.of(x, bound)).rows for x in row] for row in rows)
+                return Array(
+                    [[*chain(*line)] for strip in strips for line in zip(*strip, strict=True)],
+                    is_tuple,
+                ).value
+            case Filled(kind, rows, columns):
+                return Array(
+                    [
+                        [_filled(kind, (r, c), i == j) for j, c in enumerate(blocks(columns))]
+                        for i, r in enumerate(blocks(rows))
+                    ]
+                ).value
+            case Extent(size):
+                return words.total(
+                    ONE if x == 1 else terms.ones(x).T * terms.ones(x) for x in blocks(size)
+                )
+            case Unit(index, size):
+                return self._unit(index, size, bound)
+            case Apply(function, arguments, orders):
+                need("random" not in self.typed.variables[function].traits, "a random function")
+                inner = [self.functions.canonical(self._scalar(x, bound)) for x in arguments]
+                label = str(function).replace("{}", "") + (
+                    "'" * orders[0] if len(orders) == 1 else f"_{orders}" * any(orders)
+                )
+                return self.knowledge.atom(f"{label} ", *inner)
+            case Expectation(value):
+                inner = self.of(value, bound)
+                mean = Array.of(inner).map(self.averages.expected).value
+                if isinstance(inner, Term) and self.knowledge.evident(inner):
+                    self.knowledge.assume(mean, ">=", "the mean of what is not negative")
+                return mean
+            case Iterated():
+                return self._iterated(tree, bound)
+            case Call(function, arguments):
+                return self._call(tree, function, [self.of(x, bound) for x in arguments])
+        raise UntranslatableError("no proof is tried of a claim with infinity in it")
+
+    def _scalar(self, tree: Tree, bound: Bindings) -> Term:
+        value = self.of(tree, bound)
+        need(isinstance(value, Term) and value.shape == SCALAR, "a function of a matrix")
+        assert isinstance(value, Term)
+        return value
+
+    def _name(self, name: Name, bound: Bindings) -> Value:
+        value = bound.get(name, self.values.get(name))
+        need(value is not None and not isinstance(value, str), "a sum of its own index")
+        return value * ONE if isinstance(value, int) else value
+
+    def _times(self, a: Value, b: Value, sign: str = "") -> Value:
+        sizes = [sum(len(x.monomials) for x in Array.of(value).entries()) for value in (a, b)]
+        self.knowledge.budget.spend(sizes[0] * sizes[1] // len(Array.of(b).rows) + 1)
+        return arrays.times(a, b, sign)
+
+    def _note_square(self, values: Sequence[Value]) -> None:
+        """z'z and z'Mz, before they are multiplied out."""
+        first, *middle, last = (*values, None)[: max(len(values), 2)]
+        if (
+            isinstance(last, Term)
+            and isinstance(first, Term)
+            and last.shape[1] == 1
+            and first == last.T
+            and len(last.monomials) < 30
+        ):
+            if not middle:
+                self.knowledge.learn(rules.square(last))
+            elif (
+                all(isinstance(x, Term) for x in middle)
+                and (form := reduce(self._times, middle)).shape == (last.shape[0],) * 2
+                and self.functions.is_semidefinite(form)
+            ):
+                self.knowledge.assume(first * form * last, ">=", "a semidefinite form")
+
+    def _power(self, tree: Power, bound: Bindings) -> Value:
+        match tree:
+            case Power(Power(base, Number(inner)), Number(outer)) if (
+                inner.q == 2 and outer.q == 1 and outer.p % 2 == 0
+            ):
+                self.of(tree.base, bound)  # which notes that the root is real
+                return self.of(Power(base, literal(inner * outer)), bound)
+        base, exponent = self.of(tree.base, bound), self._scalar(tree.exponent, bound)
+        power = words.constant(exponent)
+        if isinstance(base, Array) or base.shape != SCALAR:
+            need(
+                power is not None and power.denominator == 1 and 0 < abs(power) <= 64,
+                "this power of a matrix",
+            )
+            return reduce(
+                self._times,
+                [self._inverse(base) if (power or 0) < 0 else base] * abs(int(power or 0)),
+            )
+        if power is None:
+            whole = all(
+                name in bound or "whole" in self.typed.variables[name].traits
+                for name in free_names(tree.exponent)
+            )
+            polynomial = not any(
+                isinstance(x, Constant | Call | Fraction | Power) for x in walk(tree.exponent)
+            )
+            if whole and polynomial and all(c.denominator == 1 for _, c in exponent.monomials):
+                return self.functions.counted_power(base, exponent)
+            return self.functions.exp(exponent * self.functions.ln(base))
+        if power > 0 and power.denominator == 1 and power % 2 == 0 and len(base.monomials) < 30:
+            self.knowledge.learn(rules.square(self.functions.whole_power(base, int(power) // 2)))
+        return self.functions.power(base, power)
+
+    def _inverse(self, value: Value) -> Value:
+        if isinstance(value, Term):
+            return self.functions.inverse(value)
+        determinant, adjugate = self._adjugate(value)
+        return arrays.times(adjugate, self.functions.inverse(determinant))
+
+    def _adjugate(self, matrix: Array) -> tuple[Term, Array]:
+        need(
+            all(x.shape == SCALAR for x in matrix.entries()), "the inverse or determinant of blocks"
+        )
+        need(
+            len(matrix.rows) <= 4
+            or not any(x.monomials and words.constant(x) is None for x in matrix.entries()),
+            "so large a determinant",
+        )
+        self.knowledge.budget.spend(
+            sum(len(x.monomials) for x in matrix.entries()) ** min(len(matrix.rows), 4) // 10
+        )
+        return arrays.determinant_and_adjugate(matrix)
+
+    def _call(self, tree: Tree, function: str, values: list[Value]) -> Value:
+        if function in ("floor", "ceil", "gcd", "factorial", "binomial"):
+            with suppress(UnreadableError):
+                return _rational(evaluate(tree, Model())) * ONE
+        A, entries = Array.of(values[0]), Array.of(values[0]).entries()
+        if function == "abs" and A.shape != (1, 1):
+            function = "norm" if 1 in A.shape else "det"
+        match function:
+            case "tr":
+                return words.total(map(terms.trace, arrays.diagonal(A)))
+            case "det":
+                return (
+                    self._adjugate(A)[0] if entries[1:] else self.functions.determinant(entries[0])
+                )
+            case "norm":
+                return self.functions.power(arrays.dot(entries, entries), Rational(1, 2))
+            case "diag":
+                own = [x if x.shape == SCALAR else terms.diag(x) for x in entries]
+                return Array(
+                    [
+                        [
+                            a if i == j else terms.zero((a.shape[0], b.shape[1]))
+                            for j, b in enumerate(own)
+                        ]
+                        for i, a in enumerate(own)
+                    ]
+                ).value
+        need(Array not in map(type, values), f"{function} of a matrix")
+        return self.functions.call(function, values)
+
+    def _unit(self, index: Tree, size: Size, bound: Bindings) -> Value:
+        letter = bound.get(index) if isinstance(index, Name) else None
+        if not isinstance(letter, str):
+            number = (
+                None
+                if isinstance(index, Extent) and isinstance(size, str)
+                else words.constant(self._scalar(index, bound))
+            )
+            need(number is not None or index == Extent(size), "an index that is worked out")
+            letter = "last" if number is None else str(number)
+        if isinstance(size, tuple):
+            need({*blocks(size)} == {1} and letter.isdigit(), "an entry of blocks")
+            return Array([[int(k + 1 == int(letter)) * ONE] for k in range(len(blocks(size)))])
+        unit, ones = self.knowledge.unit(letter, size), terms.ones(size)
+        if letter.isdigit() or letter == "last" or letter in map(str, self.typed.indices):
+            for value in (unit.T * unit - 1, ones.T * unit - 1):
+                self.knowledge.assume(value, "=", "a unit column")
+            for other in range(1, int(letter)) if letter.isdigit() else ():
+                self.knowledge.assume(
+                    unit.T * self.knowledge.unit(str(other), size), "=", "a unit column"
+                )
+        return unit
+
+    def _iterated(self, tree: Iterated, bound: Bindings) -> Value:
+        if tree.kind == "integral":
+            return self._integral(tree, bound)
+        with suppress(UntranslatableError):
+            low, high = (words.constant(self._scalar(x, bound)) for x in (tree.low, tree.high))
+            if (
+                low is not None
+                and high is not None
+                and 0 <= high - low < MAX_UNROLLED
+                and low.denominator == high.denominator == 1
+            ):
+                skipped = tree.skipping and words.constant(self._scalar(tree.skipping, bound))
+                need(not tree.skipping or skipped, "a sum that skips an index")
+                values = [
+                    self.of(tree.body, {**bound, tree.index: k})
+                    for k in range(int(low), int(high) + 1)
+                    if k != skipped
+                ]
+                return reduce(arrays.plus if tree.kind == "sum" else self._times, values)
+        if found := self._triangle(tree, bound):
+            return found
+        size = tree.high.size if isinstance(tree.high, Extent) else None
+        letter = _bound_letter(len(bound))
+        inner, known = {**bound, tree.index: letter}, set(self.knowledge.equations)
+        if tree.kind == "sum" and tree.index not in free_names(tree.body) and not tree.skipping:
+            count = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
+            return self._times(count, self.of(tree.body, bound))
+        need(isinstance(size, str) and is_number(tree.low, 1), "a sum with these limits")
+        assert isinstance(size, str)
+        body, unit = self.of(tree.body, inner), self.knowledge.unit(letter, size)
+        if tree.kind == "product":
+            need(not tree.skipping, "a product that skips an index")
+            logarithm = self.averages.summed(self.functions.log_of_size(body), unit)
+            if self.knowledge.is_positive(body):
+                return self.functions.exp(logarithm)
+            column = self.averages.summed(unit * body, unit)
+            return self.knowledge.atom("product", column, logarithm)
+        total = Array.of(body).map(lambda x: self.averages.summed(x, unit)).value
+        for equation in [
+            x
+            for x in self.knowledge.equations
+            if x not in known and terms.name_of(unit) in x.symbols()
+        ]:
+            with suppress(UntranslatableError):
+                self.knowledge.assume(
+                    self.averages.summed(equation, unit), "=", "a sum of equations"
+                )
+        if tree.skipping:
+            same = {terms.name_of(unit): self._unit(tree.skipping, size, bound)}
+            return arrays.plus(total, Array.of(body).map(lambda x: -x.substitute(same)).value)
+        if isinstance(body, Term) and self.knowledge.evident(body):
+            self.knowledge.assume(
+                total, ">" if self.knowledge.is_positive(body) else ">=", "a sum of such terms"
+            )
+        return total
+
+    def _triangle(self, outer: Iterated, bound: Bindings) -> Term | None:
+        """The sum over i < j of what is symmetric in them is half of that over i != j."""
+        *factors, inner = outer.body.factors if isinstance(outer.body, Product) else (outer.body,)
+        if not (isinstance(inner, Iterated) and inner.kind == outer.kind == "sum"):
+            return None
+        if outer.index not in free_names(inner.low) | free_names(inner.high):
+            return None
+        size = next(
+            (x.size for x in walk(inner.body) if isinstance(x, Unit) and x.index == inner.index),
+            None,
+        )
+        need(
+            isinstance(size, str)
+            and not inner.skipping
+            and not outer.skipping
+            and inner.index not in free_names(Product((*factors, literal(1)))),
+            "this double sum",
+        )
+        i, n = self.knowledge.variable("i", "i"), self.of(Extent(size), bound)
+        ends = [
+            self._scalar(x, {**bound, outer.index: i})
+            for x in (outer.low, outer.high, inner.low, inner.high)
+        ]
+        above = ends[0] == ONE and ends[1] in (n, n - 1) and ends[2:] == [i + 1, n]
+        below = ends[0] in (ONE, 2 * ONE) and ends[1:] == [n, ONE, i - 1]
+        body = Product((*factors, inner.body))
+        there, back = (
+            self.of(body, {**bound, outer.index: a, inner.index: b}) for a, b in ("uv", "vu")
+        )
+        need((above or below) and there == back, "this double sum")
+        whole = Iterated("sum", inner.index, literal(1), Extent(size), body, outer.index)
+        total: Term = self.of(Iterated("sum", outer.index, literal(1), Extent(size), whole), bound)
+        return self._times(total, ONE / 2)  # type: ignore[no-any-return]
+
+    def _integral(self, tree: Iterated, bound: Bindings) -> Term:
+        """Of a polynomial."""
+        low, high = (self._scalar(x, bound) for x in (tree.low, tree.high))
+        t = self.knowledge.variable(("bound", len(bound)), "t")
+        [(((factor, _),), _)] = [monomial for monomial, _ in t.monomials]
+        parts = []
+        for (factors, _), c in words.monomials(self._scalar(tree.body, {**bound, tree.index: t})):
+            others = dict(factors)
+            power, rest = others.pop(factor, 0) + 1, words.of_factors(others)
+            need(
+                terms.name_of(t) not in self.knowledge.rests_on(rest),
+                "an integral of what is no polynomial",
+            )
+            ends = self.functions.whole_power(high, power) - self.functions.whole_power(low, power)
+            parts.append(rest * ends * (c / power))
+        return words.total(parts)
+
+    # Givens
+
+    def take_givens(self) -> None:
+        """Signs first, since they decide what roots and logarithms come to. Any may be left out."""
+        for given in sorted(
+            self.typed.givens, key=lambda x: (x.sign == "=", len(list(walk(x.difference))))
+        ):
+            with suppress(UntranslatableError):
+                if indices := [x for x in self.typed.indices if x in free_names(given.difference)]:
+                    self._take_for_all(given, indices)
+                else:
+                    self._take(given)
+
+    def _take(self, given: Relation, bound: Bindings | None = None) -> None:
+        value, assume = self.of(given.difference, bound or {}), self.knowledge.assume
+        if given.sign in ("=", "<", "<=", ">", ">="):
+            for entry in Array.of(value).entries():
+                sign: Any = (
+                    given.sign.replace("<", ">")
+                    if entry.shape == SCALAR or given.sign == "="
+                    else ">="
+                )
+                assume(-entry if "<" in given.sign else entry, sign, "given")
+                if sign == ">":
+                    self.functions.inverse(entry)
+                if sign == "=" and self.averages.sources(entry):
+                    assume(self.averages.expected(entry), "=", "the mean of a given")
+            return
+        need(isinstance(value, Term), "a property of blocks")
+        if given.sign in ("definite", "semidefinite") and value.shape == SCALAR:
+            self._take(replace(given, sign=">" if given.sign == "definite" else ">="), bound)
+        elif given.sign in ("definite", "semidefinite") and value == value.T:
+            self.knowledge.forms.append(value)
+        if given.sign in ("definite", "invertible") or (
+            given.sign == "!=" and value.shape == SCALAR
+        ):
+            self.functions.inverse(value)
+        elif given.sign == "!=" and value.shape[1] == 1:
+            assume(value.T * value, ">", "given")
+        elif given.sign == "diagonal" and value.shape != SCALAR:
+            assume(value - terms.diag(value * terms.ones(value.shape[0])), "=", "given")
+
+    def _take_for_all(self, given: Relation, indices: list[Name]) -> None:
+        """What holds for each index also holds summed, against unit columns or on its own."""
+        conditions = [
+            x
+            for x in self.typed.givens
+            if (about := free_names(x.difference)) and about <= {*indices}
+        ]
+        distinct = [
+            x
+            for x in conditions
+            if x.sign == "!=" and isinstance(x.left, Name) and isinstance(x.right, Name)
+        ]
+        sizes = [self.typed.indices[x] for x in indices]
+        need(conditions == distinct and len(indices) < 3, "such a condition")
+        if given in conditions:
+            a, b = (
+                self.of(Unit(x, size), self.free) for x, size in zip(indices, sizes, strict=True)
+            )
+            self.knowledge.assume(a.T * b, "=", "given")
+            return
+        if isinstance(sizes[0], tuple):
+            for numbers in product(*(range(1, len(blocks(size)) + 1) for size in sizes)):
+                if not distinct or len({*numbers}) > 1:
+                    self._take(given, dict(zip(indices, numbers, strict=True)))
+            return
+        self._take(given, self.free)
+        for depth in range(2) if not indices[1:] else ():  # for use inside sums
+            self._take(given, {indices[0]: _bound_letter(len(self.free) + depth)})
+        units = [Unit(x, size) for x, size in zip(indices, sizes, strict=True)]
+        is_scalar = getattr(self.of(given.difference, self.free), "shape", None) == SCALAR
+        sides = [([], []), ([], [Transpose(units[0])]), ([units[0]], [Transpose(units[-1])])]
+        for left, right in sides[: 2 + is_scalar] if given.sign == "=" else ():
+            tree: Tree = Product((*left, given.difference, *right))
+            for k, (index, size) in enumerate(zip(indices[::-1], sizes[::-1], strict=True)):
+                tree = Iterated(
+                    "sum",
+                    index,
+                    literal(1),
+                    Extent(size),
+                    tree,
+                    indices[0] if distinct and not k else None,
+                )
+            with suppress(UntranslatableError, terms.ProofError):
+                self._take(Relation(tree, "="))
+
+
+def _label(name: Name) -> str:
+    """As a proof shows it, with no markup. Two names that come out alike are told apart later."""
+    subscript = name.subscript.replace(FAMILY, "")
+    return f"{name.letter}_{subscript}".rstrip("_").replace("\\", "")
+
+
+def _bound_letter(depth: int) -> str:
+    return "ijkl"[depth % 4] + "'" * (1 + depth // 4)
+
+
+def _rational(number: fmpq) -> Rational:
+    return Rational(int(number.p), int(number.q))
+
+
+def _filled(kind: str, shape: terms.Shape, on_diagonal: bool) -> Term:
+    if kind == "ones":
+        return ONE if shape == SCALAR else terms.ones(shape[0])
+    return terms.identity(shape[0]) if kind == "identity" and on_diagonal else terms.zero(shape)

@@ -1,0 +1,72 @@
+"""Try the claims on exact models, and find a smallest one in which they fail."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+from exactweights.notation.evaluate import Budget, ExhaustedError, Model
+from exactweights.notation.scalars import UndefinedError
+from exactweights.reasoning.models import Failure, Sampler
+from exactweights.reasoning.shapes import Typed
+
+SIZES = (2, 3, 4)
+_POOLS = ("generic", "positive", "tiny", "fractions", "small", "generic", "extreme")
+
+
+@dataclass(frozen=True)
+class Trial:
+    models: int
+    sizes: tuple[int, ...]  # that the dimensions took
+    failure: Failure | None
+    obstacle: str  # why the last draw gave no verdict, if it did not
+
+
+def _draws(typed: Typed) -> Iterator[tuple[dict[str, int], str]]:
+    """Different dimensions get different sizes, in each order in turn."""
+    for turn, pool in enumerate(cycle(_POOLS)):
+        step = (1, 2, 0, 2, 1)[turn % 5]
+        yield {name: SIZES[(turn + k * step) % 3] for k, name in enumerate(typed.sizes)}, pool
+
+
+def tried(typed: Typed, wanted: int, steps: int) -> Trial:
+    """On so many models, or as many as so many steps of work allow."""
+    sampler, count, sizes = Sampler(typed, Budget(steps)), 0, set[int]()
+    obstacle = "no values were found that meet the givens"
+    try:
+        for drawn, pool in islice(_draws(typed), 100 + 10 * wanted):
+            try:
+                if model := sampler.model(drawn, pool):
+                    if failure := _failure(sampler, model):
+                        return Trial(count, (), failure, "")
+                    count, sizes = count + 1, sizes | {*drawn.values()}
+            except UndefinedError as error:
+                obstacle = f"wherever it was tried, {error}"
+            if count == wanted:
+                break
+    except ExhaustedError as error:
+        obstacle = obstacle if "wherever" in obstacle or typed.givens else str(error)
+    return Trial(count, tuple(sorted(sizes)), None, obstacle)
+
+
+def _failure(sampler: Sampler, model: Model) -> Failure | None:
+    found = [sampler.failure(claim, model) for claim in sampler.typed.claims]
+    return next(filter(None, found), None)
+
+
+def smallest(typed: Typed, known: Failure, steps: int) -> Failure:
+    """The least sizes first, and at each the simplest numbers. Of a few such, the shortest."""
+    options = [dict.fromkeys(typed.sizes, n) for n in (1, 2, 3)][: 3 if typed.sizes else 1]
+    options[1:1] = [options[0] | {name: 2} for name in typed.sizes if typed.sizes[1:]]
+    for sizes in (x for x in options if sum(x.values()) <= sum(known.model.sizes.values())):
+        sampler, found = Sampler(typed, Budget(steps // len(options))), list[Failure]()
+        with suppress(ExhaustedError):
+            for pool in ["bits"] * 12 + ["tiny"] * 24 + ["small"] * 24:
+                with suppress(UndefinedError):
+                    model = sampler.model(sizes, pool)
+                    found += filter(None, [model and _failure(sampler, model)])
+                if len(found) == 6:
+                    break
+        if found:
+            return min(found, key=lambda x: (len(text := str(x.model)), -text.count("0")))
+    return known
