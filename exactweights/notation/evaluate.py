@@ -133,8 +133,10 @@ class _Evaluation:
                 return arb.pi() if name == "pi" else arb.const_e()
             case Filled(kind, rows, columns):
                 down, across = (range(self.model.length(size)) for size in (rows, columns))
-                entry = {"identity": int.__eq__, "ones": lambda *_: 1, "zero": lambda *_: 0}[kind]
-                return Array([[fmpq(int(entry(i, j))) for j in across] for i in down]).value
+                off, on = (
+                    ONE if kind in kinds else ZERO for kinds in (("ones",), ("ones", "identity"))
+                )
+                return Array([[on if i == j else off for j in across] for i in down]).value
             case Unit(index, size):
                 k, places = whole(self.of(index, local)), range(1, self.model.length(size) + 1)
                 require_defined(k in places, "an index is out of range")
@@ -231,11 +233,7 @@ class _Evaluation:
             return ZERO
 
     def _end(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
-        endless = {
-            Constant("infinity"): limits.INFINITY,
-            Negate(Constant("infinity")): -limits.INFINITY,
-        }
-        return endless.get(tree) or self._real(tree, local)
+        return limits.ENDLESS.get(tree) or self._real(tree, local)
 
     def _expectation(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
         about, random = free_names(tree), {x for atoms in self.model.noise for x in atoms[0][1]}

@@ -11,8 +11,13 @@ from flint import arb, fmpq
 
 from exactweights.notation.arrays import Array
 from exactweights.notation.scalars import Real, UndefinedError, bounds, require, require_defined
+from exactweights.notation.tree import Constant, Negate, Tree
 
 INFINITY = float("inf")
+ENDLESS: dict[Tree, float] = {
+    Constant("infinity"): INFINITY,
+    Negate(Constant("infinity")): -INFINITY,
+}
 DIGITS = 15
 AGREEMENT, RADIUS = 1e-9, 1e-7  # relative to the value, or to 1 if that is larger
 FAR = 200  # beyond it, a value that is out of range is a tail that has died away

@@ -84,7 +84,7 @@ def power(base: Real, exponent: Real) -> Real:
         return power(-base, exponent) * (-1) ** int(exponent.p % 2)
     require_defined(base > 0, "it is not a real number")
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= MAX_BITS:
-        root = fmpq(base.p.root(exponent.q), base.q.root(exponent.q))
+        root = fmpq(*(part.root(int(exponent.q)) for part in (base.p, base.q)))
         if root ** int(exponent.q) == base:
             return power(root, fmpq(exponent.p))
     return function("exp", exponent * function("ln", base))

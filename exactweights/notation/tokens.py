@@ -30,8 +30,8 @@ def _table(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
     return {form: (kind, text) for text, forms in spellings.items() for form in forms.split()}
 
 
-_GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu
-xi rho sigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
+_GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu
+nu xi rho sigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
 Omega infty partial nabla"""
 _FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan sinh cosh tanh det tr min max gcd"
 # Operators that are spelled as words. They are names, which `reasoning` applies.

@@ -7,7 +7,6 @@ verdict trusts these rules.
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import reduce
 from operator import mul
 

@@ -13,11 +13,15 @@ from exactweights.notation.arrays import Array, Value
 from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
+    Call,
     Constant,
     Derivative,
+    Fraction,
     Iterated,
     Number,
+    Power,
     Unit,
+    names,
     walk,
 )
 from exactweights.reasoning import decision, naming, proving, repair, sorts, statement, trials
@@ -81,7 +85,9 @@ def _under_every_sort(named: Named) -> Decision:
         return first
     if "wrong" not in verdicts:
         return next(x for verdict in ("unchecked", "tested") for x in found if x.verdict == verdict)
-    refuted, wrong = next(x for x in zip(found, assignments, strict=True) if x[0].verdict == "wrong")
+    refuted, wrong = next(
+        x for x in zip(found, assignments, strict=True) if x[0].verdict == "wrong"
+    )
     other = next(a for x, a in zip(found, assignments, strict=True) if x.verdict != "wrong")
     open_ = [name for name in wrong.sorts if wrong.sort(name) != other.sort(name)]
     how = listing([f"{decision.label(name)} is a {wrong.sort(name)}" for name in open_])
@@ -92,7 +98,7 @@ def _under_every_sort(named: Named) -> Decision:
 
 
 def _fitting(named: Named) -> tuple[list[Assignment], bool]:
-    """The sorts, and whether derivatives have to be laid out the other way for the shapes to fit."""
+    """The sorts, and whether the shapes fit only with derivatives laid out the other way."""
     try:
         return sorts.fitting(named.statement), False
     except MisfitError:
@@ -102,7 +108,7 @@ def _fitting(named: Named) -> tuple[list[Assignment], bool]:
 
 
 def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typed, list[str]]]:
-    """The plain reading; and then those under which an author might mean a claim that it refutes."""
+    """The plain reading, and then others that an author might mean if that one is refuted."""
     typed = assignment.typed(transposed=transposed)
     yield typed, ["derivatives are laid out the other way"] * transposed
     parts = [x for claim in (*typed.claims, *typed.givens) for x in walk(claim.difference)]
@@ -154,6 +160,7 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
             try:
                 steps = proving.proof(typed).steps
                 scope = " for every size" * bool(typed.sizes)
+                scope += ", wherever both sides are defined" * _is_partial(typed)
                 return Decision(
                     "exact",
                     f"proved{scope}",
@@ -186,6 +193,19 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
     )
 
 
+def _is_partial(typed: Typed) -> bool:
+    """Whether a variable stands under a division, a root or a function that not all values suit."""
+    for part in (x for claim in typed.claims for x in walk(claim.difference)):
+        match part:
+            case Power(_, Number(exponent)) if exponent >= 0 and exponent.q == 1:
+                pass
+            case Call("tr" | "det" | "diag" | "abs" | "exp" | "sin" | "cos"):
+                pass
+            case Fraction(_, inner) | Power(inner) | Call(_, (inner, *_)) if names(inner):
+                return True
+    return False
+
+
 def _unproved(
     typed: Typed, trial: trials.Trial, reading: tuple[str, ...], obstacle: str
 ) -> Decision:
@@ -207,10 +227,9 @@ def _unproved(
         else ""
     )
     how = ", with its integrals and series estimated to seven digits" * estimated
+    how += f", and without a value in {trial.undefined} more" * bool(trial.undefined)
     reason = f"true in {trial.models} model{'s' * (trial.models > 1)}{sizes}{how}; but {obstacle}"
-    return Decision(
-        "tested", reason, reading, models=trial.models, sizes=trial.sizes
-    )
+    return Decision("tested", reason, reading, models=trial.models, sizes=trial.sizes)
 
 
 def _is_settled(sign: str, difference: Value) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from flint import fmpq
 
+from exactweights.exact.display import printable
 from exactweights.notation.arrays import Array, Value
 from exactweights.notation.scalars import bounds
 from exactweights.notation.tree import Name, Size
@@ -34,9 +35,8 @@ class Decision:
 
     def __repr__(self) -> str:
         def filled(text: str, lead: str = "") -> str:
-            printable = "".join(c if c.isprintable() else " " for c in text)
             return textwrap.fill(
-                printable,
+                printable(text),
                 WIDTH,
                 initial_indent=lead,
                 subsequent_indent=" " * len(lead),

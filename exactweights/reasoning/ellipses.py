@@ -1,4 +1,4 @@
-"""Read x_1 + ... + x_n as a sum: its last term is the pattern, and the first ones have to fit it."""
+"""Read x_1 + ... + x_n as a sum: the last term is the pattern, which the first have to fit."""
 
 import re
 from contextlib import suppress

@@ -45,7 +45,7 @@ class Functions:
 
     def factored(self, value: Term) -> tuple[Fraction, Factors]:
         """A number, and powers of irreducible polynomials that hold no reciprocal."""
-        top, below = self._over_one_denominator(self._without_whole_roots(value))
+        top, below = self._over_one_denominator(self.without_whole_roots(value))
         atoms = sorted({f for m, _ in top.monomials for f, _ in m[0]}, key=words.name)
         if not atoms:
             number = words.constant(top) or Fraction(0)
@@ -83,21 +83,14 @@ class Functions:
         )
         return words.total(scaled), most
 
-    def _without_whole_roots(self, value: Term) -> Term:
+    def without_whole_roots(self, value: Term) -> Term:
         def reduced(factor: Term, power: int) -> Term:
             function, arguments = self.meaning(factor)
-            index = (
-                int(function[5:])
-                if function.startswith("root ")
-                else 2
-                if function == "sqrt"
-                else power + 1
-            )
-            return (
-                factor ** (power % index) * self.whole_power(arguments[0], power // index)
-                if power >= index
-                else factor**power
-            )
+            if function == "abs":
+                return factor ** (power % 2) * self.whole_power(arguments[0], power - power % 2)
+            if not (index := _root_index(function)):
+                return factor**power
+            return factor ** (power % index) * self.whole_power(arguments[0], power // index)
 
         parts = (
             self.product([c * ONE, *(reduced(words.of_factor(f), k) for f, k in m[0])])
@@ -279,8 +272,7 @@ class Functions:
         ]
         for factor, k in factors.items():
             function, arguments = self.meaning(factor)
-            if function in ("abs", "sqrt") or function.startswith("root "):
-                share = 1 if function == "abs" else 2 if function == "sqrt" else int(function[5:])
+            if share := _root_index(function) or int(function == "abs"):
                 parts.append(self.log_of_size(arguments[0]) * Fraction(k, share))
             elif function == "power":
                 parts.append(k * arguments[1] * self.log_of_size(arguments[0]))
@@ -350,7 +342,7 @@ class Functions:
             for _ in range(abs(times)):
                 turn = s if times > 0 else -s
                 pair = sine * t + cosine * turn, cosine * t - sine * turn
-                sine, cosine = map(self._without_whole_roots, pair)
+                sine, cosine = map(self.without_whole_roots, pair)
                 self.knowledge.budget.spend(20 * len(sine.monomials))
         return sine, cosine
 
@@ -362,7 +354,7 @@ class Functions:
             angle = self.constant("pi") * Fraction(k, 12)
             s, c = self.sine_and_cosine(angle)
             gap = {"arcsin": s - value, "arccos": c - value, "arctan": s - c * value}[function]
-            if not self._without_whole_roots(self._over_one_denominator(gap)[0]).monomials:
+            if not self.without_whole_roots(self._over_one_denominator(gap)[0]).monomials:
                 return angle
         return self.knowledge.atom(function, self.canonical(value))
 
@@ -448,6 +440,11 @@ class Functions:
             if self.meaning(side)[0] == RECIPROCAL:
                 return self.whole_power(self.determinant(self.meaning(side)[1][0]), -1)
         return self.knowledge.atom("det", min(matrix, matrix.T, key=str))
+
+
+def _root_index(function: str) -> int:
+    """0 if it is no root."""
+    return 2 if function == "sqrt" else int(function[5:]) if function.startswith("root ") else 0
 
 
 def _fraction(number: fmpq) -> Fraction:

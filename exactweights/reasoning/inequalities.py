@@ -167,8 +167,8 @@ def _for(goal: Term, knowledge: Knowledge) -> Iterator[Fact]:
                 )
     for value, (function, arguments) in list(knowledge.meanings.items()):
         if function == "Cov" and value.shape == SCALAR:
-            x, y = (knowledge.variable(("Var", (a,), SCALAR), f"Var({a})") for a in arguments)
-            yield _assumed(x * y - value * value, "Cauchy-Schwarz", knowledge)
+            u, v = (knowledge.variable(("Var", (a,), SCALAR), f"Var({a})") for a in arguments)
+            yield _assumed(u * v - value * value, "Cauchy-Schwarz", knowledge)
 
 
 def _assumed(value: Term, reason: str, knowledge: Knowledge) -> Fact:

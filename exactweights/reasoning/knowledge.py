@@ -74,7 +74,7 @@ class Knowledge:
     def atom(
         self, function: str, *arguments: Term, shape: terms.Shape = SCALAR, symmetric: bool = False
     ) -> Term:
-        """The value of a function. If that varies with an index i, it is entry i of a new column."""
+        """A function's value. If that varies with an index i, it is entry i of a new column."""
         indices, given = sorted(self.rests_on(*arguments) & self.indices, key=str), arguments
         need(not indices[1:] and not (indices and shape != SCALAR), "a function of several indices")
         for index in indices:
@@ -125,7 +125,7 @@ class Knowledge:
         )
 
     def evident(self, value: Term) -> Fact | None:
-        """value >= 0, or > 0, if it is a multiple of a known sign or each monomial has that sign."""
+        """value >= 0, or > 0, if it is a multiple of what is known to be so, or each term is."""
         parts = words.monomials(value)
         if not parts or value.shape != SCALAR:
             return None

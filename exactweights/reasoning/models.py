@@ -6,7 +6,7 @@ met by solving for parameters in which it is linear, or failing that quadratic.
 
 import operator
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, product
@@ -30,6 +30,8 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 
 Key = Name | int  # a variable; or the covariance of one source of noise
 Parameters = dict[Key, list[Real]]
+Method = Callable[[Parameters, tuple[Key, ...], list[Relation]], Iterator[Parameters]]
+Plan = tuple[Method, tuple[Key, ...]]  # how to meet an equation, and by changing what
 Slot = tuple[Name, int]  # an entry of a random variable
 
 
@@ -73,7 +75,7 @@ class Sampler:
     typed: Typed
     budget: Budget
     source: random.Random = field(default_factory=lambda: random.Random(0))
-    plans: dict[int, Any] = field(default_factory=dict)  # what last served to meet each equation
+    plans: dict[int, Plan] = field(default_factory=dict)  # what last met each equation
     sizes: Mapping[str, int] = field(default_factory=dict)
     pool: Pool = POOLS["generic"]
 
@@ -267,9 +269,8 @@ class Sampler:
             k for k, slots in enumerate(self._sources()) if any(x in about for x, _ in slots)
         )
         keys: list[tuple[Key, ...]] = [*((x,) for x in about), *[noisy] * bool(noisy)]
-        plans = [(self._linear, x) for x in keys] + [
-            (self._linear, a + b) for a, b in combinations(keys, 2)
-        ]
+        keys += [a + b for a, b in combinations(keys, 2)]
+        plans: list[Plan] = [(self._linear, x) for x in keys]
         plans += [(method, (x,)) for method in (self._quadratic, self._special) for x in about]
         trivial = None
         for plan in sorted(plans, key=lambda plan: plan != self.plans.get(len(equations))):
@@ -330,8 +331,13 @@ class Sampler:
         self, parameters: Parameters, keys: tuple[Key, ...], equations: list[Relation]
     ) -> Iterator[Parameters]:
         """Scale the variable; or move its first entry, which keeps more of them rational."""
-        values = parameters[keys[0]]
-        for change in (lambda t: [t, *values[1:]], lambda t: [t * x for x in values]):
+        name, values = keys[0], parameters[keys[0]]
+        assert isinstance(name, Name)
+        changes: list[Callable[[Real], list[Real]]] = [
+            lambda t: [t, *values[1:]],
+            lambda t: [t * x for x in values],
+        ]
+        for change in changes:
             a, b, c = (
                 self._residuals(parameters | {keys[0]: change(fmpq(t))}, equations)[-1]
                 for t in (1, 2, 3)
@@ -341,8 +347,8 @@ class Sampler:
             discriminant = slope * slope - 4 * curvature * (a - slope - curvature)
             if (curvature > 0 or curvature < 0) and discriminant >= 0:
                 positive = (
-                    self.source.random() < 0.6 or "positive" in self.typed.variables[keys[0]].traits
-                )  # type: ignore[index]
+                    self.source.random() < 0.6 or "positive" in self.typed.variables[name].traits
+                )
                 root = scalars.power(discriminant, fmpq(1, 2)) * (
                     1 if positive == (curvature > 0) else -1
                 )
@@ -351,7 +357,7 @@ class Sampler:
     def _special(
         self, parameters: Parameters, keys: tuple[Key, ...], _: list[Relation]
     ) -> Iterator[Parameters]:
-        """Orthonormal columns by Cayley's transform; projections and reflections, oblique or not."""
+        """Orthonormal columns by Cayley's transform; projections and reflections, even oblique."""
         variable = self.typed.variables[keys[0]]  # type: ignore[index]
         rows, columns = self._shape(variable)
         n = max(rows, columns)

@@ -308,7 +308,7 @@ class _Namer:
     def _is_triangular(self) -> bool:
         return any((names(s.low) | names(s.high)) & self.indices for s in self.sums)
 
-    def _ends(self, family: Name) -> set[Tree]:
+    def _ends(self, family: Name) -> set[Name | Number]:
         """The different upper limits of the sums over a family of one index."""
         over = (
             s

@@ -73,7 +73,7 @@ def _tactics(claim: Relation, typed: Typed) -> Iterator[tuple[list[str], list[Re
     for one, other in (
         ((claim.left, claim.right), (claim.right, claim.left)) if claim.sign == "=" else ()
     ):
-        yield from _by_induction(one, other, typed)
+        yield from _by_induction(_bare(one), other, typed)
         match one:
             case Product((Power(Layout() as matrix, exponent),)) if is_number(exponent, -1):
                 both = Relation(Product((matrix, other, matrix)), "=", matrix)
@@ -90,6 +90,13 @@ def _tactics(claim: Relation, typed: Typed) -> Iterator[tuple[list[str], list[Re
             [Relation(high, ">="), squares],
             typed,
         )
+
+
+def _bare(tree: Tree) -> Tree:
+    match tree:
+        case Sum((only,)) | Product((only,)):
+            return _bare(only)
+    return tree
 
 
 def _is_root(tree: Tree) -> bool:
@@ -157,7 +164,10 @@ def _directly(claim: Relation, typed: Typed) -> Proof:
         fact = rules.show(rules.Relation(sign, goal), found[0])
         facts.append(fact)
         where = f"In entry {k + 1}, the" if entries[1:] else "The"
-        if goal.monomials or not entries[1:]:
+        if not goal.monomials and not entries[1:]:
+            side = translator.of(claim.left, translator.free)
+            steps.append(f"Each side multiplies out to {_shown(side)}")
+        elif goal.monomials:
             steps += [
                 f"{where} difference of the sides multiplies out to {_shown(goal)}",
                 *(_written(x, knowledge) for x in found[1]),
@@ -189,7 +199,8 @@ def _written(step: Step, knowledge: Knowledge) -> str:
     why = "; ".join(reasons) or ("an axiom" if claim.sign == "=" else "a square")
     if claim.sign == "=":
         return f"Use {_shown(claim)} ({why}). That leaves {_shown(step.leaves)}"
-    return f"Take away {_shown(claim.term)}, which is not negative ({why}). That leaves {_shown(step.leaves)}"
+    taken = f"Take away {_shown(claim.term)}, which is not negative ({why})"
+    return f"{taken}. That leaves {_shown(step.leaves)}"
 
 
 def _shown(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Changes of one symbol in a claim's text: a sign, a number, an index, a transpose or an inverse."""
+"""Changes of one symbol in a claim: a sign, a number, an index, a transpose or an inverse."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,10 @@ from itertools import pairwise
 
 _TRANSPOSE = r"\^\s*(?:T|\\top|\\intercal|\{\s*(?:T|\\top|\\intercal|\\math(?:sf|rm)\{T\})\s*\})|'"
 _INVERSE = r"\^\s*\{\s*-1\s*\}"
-_GREEK = r"\\(?:alpha|beta|gamma|delta|(?:var)?epsilon|eta|theta|lambda|mu|nu|rho|sigma|tau|phi|omega|Sigma|Omega|Lambda)"
+_GREEK = (
+    r"\\(?:alpha|beta|gamma|delta|(?:var)?epsilon|eta|theta|lambda|mu|nu|rho|sigma|tau"
+    r"|phi|omega|Sigma|Omega|Lambda)"
+)
 _COMMAND = r"\\(?:begin|end|text|operatorname|mathrm|mathbb)\s*\{[^}]*\}|\\[a-zA-Z]+|Var|Cov|Corr"
 _FLIPS = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 _FLIPS |= {r"\leq": r"\geq", r"\geq": r"\leq", r"\sin": r"\cos", r"\cos": r"\sin"}

@@ -276,7 +276,7 @@ class Shaper:
                     isinstance(x, Filled | Layout) or self.shapes.get(x, SCALAR) != SCALAR
                     for x in walk(meant)
                     if isinstance(x, Name | Filled | Layout)
-                )  # type: ignore[call-overload]
+                )
                 _fit(
                     wide,
                     "a prime stands on a scalar" if prime else "a power T could be a transpose",
@@ -516,7 +516,7 @@ class Shaper:
         return Name(f"#{next(self.fresh)}")
 
     def _derivative(self, written: Tree, body: Tree) -> Shaped:
-        """A gradient has the shape of its variable. A Jacobian has a row for each entry of the body."""
+        """A gradient has the shape of its variable. A Jacobian has a row for each output."""
         meant, shape = self.of(body)
         is_row = isinstance(written, Transpose)
         variable, (rows, columns) = self.of(
@@ -539,7 +539,7 @@ class Shaper:
         )
         require(
             name in names(meant) or not others,
-            f"{', '.join(others)} may depend on {name}; write it as a function, or declare it constant",
+            f"{', '.join(others)} may depend on {name}; define it, or declare it constant",
         )
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]

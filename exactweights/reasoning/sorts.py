@@ -12,7 +12,6 @@ from exactweights.notation.scalars import require
 from exactweights.notation.tree import (
     Apply,
     Call,
-    Derivative,
     Filled,
     Fraction,
     Iterated,

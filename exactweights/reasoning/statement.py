@@ -113,7 +113,8 @@ _SYNONYMS = {
     r"\bs?pd\b": "positive definite",
     r"\bmatrices\b": "matrix",
     r"\b(semi|non)[- ]": r"\1",
-    r"\b(column(?= vector)|variables?|and|an?|of|with|length|size|has)\b|(?<=[a-z]{3}[rtne])s\b": "",
+    r"\b(column(?= vector)|variables?|and|an?|of|with|length|size|has)\b": "",
+    r"(?<=[a-z]{3}[rtne])s\b": "",
     "[-,$]": " ",
 }
 _SHAPE = re.compile(
@@ -152,12 +153,12 @@ class _Declarations:
         text = re.sub(r"^\s*\\[\[(]|\\[\])]\s*$", "", text).replace(":=", " =").replace(r"\:", " ")
         if found := _MEMBERSHIP.fullmatch(text.strip("$ ")):
             kind = {"N": "natural", "Z": "integer", "R": "scalar"}[found[2]]
-            words = (
+            sort = (
                 f"{'matrix' if _SHAPE.search(found[3]) else 'vector'} {found[3]}"
                 if found[3]
                 else kind
             )
-            text = f"{found[1]}: {words}"
+            text = f"{found[1]}: {sort}"
         if not (found := _DECLARATION.fullmatch(text)):
             return _relations(text)
         subjects = [parse(part) for part, _ in _parts(found[1])]
@@ -206,7 +207,7 @@ def _properties(text: str) -> tuple[list[str], tuple[str, ...]]:
     text = text.lower()
     for pattern, word in _SYNONYMS.items():
         text = re.sub(pattern, word, text)
-    words, rest = [], " ".join(text.split())
+    words, rest = list[str](), " ".join(text.split())
     while rest:
         word = max((w for w in PROPERTIES if f"{rest} ".startswith(f"{w} ")), key=len, default="")
         hint = suggestion(rest, list(PROPERTIES)) if not word else ""

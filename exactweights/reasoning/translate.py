@@ -18,6 +18,7 @@ from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation import arrays
 from exactweights.notation.arrays import Array, Value
 from exactweights.notation.evaluate import Budget, Model, evaluate, free_names
+from exactweights.notation.limits import ENDLESS
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
     Apply,
@@ -46,6 +47,7 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning import words
 from exactweights.reasoning.averages import Averages
+from exactweights.reasoning.closed_forms import ClosedForms
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
 from exactweights.reasoning.naming import FAMILY
@@ -200,22 +202,17 @@ class Translator:
 
     def _note_square(self, values: Sequence[Value]) -> None:
         """z'z and z'Mz, before they are multiplied out."""
-        first, *middle, last = (*values, None)[: max(len(values), 2)]
-        if (
-            isinstance(last, Term)
-            and isinstance(first, Term)
-            and last.shape[1] == 1
-            and first == last.T
-            and len(last.monomials) < 30
-        ):
-            if not middle:
-                self.knowledge.learn(rules.square(last))
-            elif (
-                all(isinstance(x, Term) for x in middle)
-                and (form := reduce(self._times, middle)).shape == (last.shape[0],) * 2
-                and self.functions.is_semidefinite(form)
-            ):
-                self.knowledge.assume(first * form * last, ">=", "a semidefinite form")
+        if not values[1:] or Array in map(type, values):
+            return
+        first, *middle, last = values
+        if last.shape[1] != 1 or first != last.T or len(last.monomials) >= 30:
+            return
+        if not middle:
+            self.knowledge.learn(rules.square(last))
+            return
+        form = reduce(self._times, middle)
+        if form.shape == (last.shape[0],) * 2 and self.functions.is_semidefinite(form):
+            self.knowledge.assume(first * form * last, ">=", "a semidefinite form")
 
     def _power(self, tree: Power, bound: Bindings) -> Value:
         match tree:
@@ -248,6 +245,7 @@ class Translator:
             return self.functions.exp(exponent * self.functions.ln(base))
         if power > 0 and power.denominator == 1 and power % 2 == 0 and len(base.monomials) < 30:
             self.knowledge.learn(rules.square(self.functions.whole_power(base, int(power) // 2)))
+            return self.functions.without_whole_roots(self.functions.power(base, power))
         return self.functions.power(base, power)
 
     def _inverse(self, value: Value) -> Value:
@@ -324,8 +322,8 @@ class Translator:
         return unit
 
     def _iterated(self, tree: Iterated, bound: Bindings) -> Value:
-        if tree.kind == "integral":
-            return self._integral(tree, bound)
+        if tree.kind == "integral" or (tree.kind == "sum" and tree.high == Constant("infinity")):
+            return self._closed_form(tree, bound)
         with suppress(UntranslatableError):
             low, high = (words.constant(self._scalar(x, bound)) for x in (tree.low, tree.high))
             if (
@@ -411,24 +409,24 @@ class Translator:
         need((above or below) and there == back, "this double sum")
         whole = Iterated("sum", inner.index, literal(1), Extent(size), body, outer.index)
         total: Term = self.of(Iterated("sum", outer.index, literal(1), Extent(size), whole), bound)
-        return self._times(total, ONE / 2)  # type: ignore[no-any-return]
+        return total / 2
 
-    def _integral(self, tree: Iterated, bound: Bindings) -> Term:
-        """Of a polynomial."""
-        low, high = (self._scalar(x, bound) for x in (tree.low, tree.high))
-        t = self.knowledge.variable(("bound", len(bound)), "t")
-        [(((factor, _),), _)] = [monomial for monomial, _ in t.monomials]
-        parts = []
-        for (factors, _), c in words.monomials(self._scalar(tree.body, {**bound, tree.index: t})):
-            others = dict(factors)
-            power, rest = others.pop(factor, 0) + 1, words.of_factors(others)
-            need(
-                terms.name_of(t) not in self.knowledge.rests_on(rest),
-                "an integral of what is no polynomial",
-            )
-            ends = self.functions.whole_power(high, power) - self.functions.whole_power(low, power)
-            parts.append(rest * ends * (c / power))
-        return words.total(parts)
+    def _closed_form(self, tree: Iterated, bound: Bindings) -> Term:
+        """Each has a variable of its own, since what is learnt of it holds only in its range."""
+        low, high = (ENDLESS.get(x) or self._scalar(x, bound) for x in (tree.low, tree.high))
+        t = self.knowledge.variable(object(), _label(tree.index))
+        forms = ClosedForms(self.functions, t)
+        if tree.kind == "sum":
+            need(not tree.skipping, "this series")
+            index = t + self._scalar(tree.low, bound)
+            return forms.series(self._scalar(tree.body, {**bound, tree.index: index}))
+        ends = (
+            x > 0 if isinstance(x, float) else not x.monomials or self.knowledge.evident(x)
+            for x in (low, high)
+        )
+        if all(ends):
+            self.knowledge.assume(t, ">", "the range of an integral")
+        return forms.integral(self._scalar(tree.body, {**bound, tree.index: t}), low, high)
 
     # Givens
 

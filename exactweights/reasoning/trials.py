@@ -19,6 +19,7 @@ class Trial:
     models: int
     sizes: tuple[int, ...]  # that the dimensions took
     failure: Failure | None
+    undefined: int  # the models in which a claim has no value
     obstacle: str  # why the last draw gave no verdict, if it did not
 
 
@@ -32,21 +33,21 @@ def _draws(typed: Typed) -> Iterator[tuple[dict[str, int], str]]:
 def tried(typed: Typed, wanted: int, steps: int) -> Trial:
     """On so many models, or as many as so many steps of work allow."""
     sampler, count, sizes = Sampler(typed, Budget(steps)), 0, set[int]()
-    obstacle = "no values were found that meet the givens"
+    undefined, obstacle = 0, "no values were found that meet the givens"
     try:
         for drawn, pool in islice(_draws(typed), 100 + 10 * wanted):
             try:
                 if model := sampler.model(drawn, pool):
                     if failure := _failure(sampler, model):
-                        return Trial(count, (), failure, "")
+                        return Trial(count, (), failure, undefined, "")
                     count, sizes = count + 1, sizes | {*drawn.values()}
             except UndefinedError as error:
-                obstacle = f"wherever it was tried, {error}"
+                undefined, obstacle = undefined + 1, f"wherever it was tried, {error}"
             if count == wanted:
                 break
     except ExhaustedError as error:
         obstacle = obstacle if "wherever" in obstacle or typed.givens else str(error)
-    return Trial(count, tuple(sorted(sizes)), None, obstacle)
+    return Trial(count, tuple(sorted(sizes)), None, undefined, obstacle)
 
 
 def _failure(sampler: Sampler, model: Model) -> Failure | None:
@@ -63,8 +64,8 @@ def smallest(typed: Typed, known: Failure, steps: int) -> Failure:
         with suppress(ExhaustedError):
             for pool in ["bits"] * 12 + ["tiny"] * 24 + ["small"] * 24:
                 with suppress(UndefinedError):
-                    model = sampler.model(sizes, pool)
-                    found += filter(None, [model and _failure(sampler, model)])
+                    if model := sampler.model(sizes, pool):
+                        found += filter(None, [_failure(sampler, model)])
                 if len(found) == 6:
                     break
         if found:

@@ -28,7 +28,8 @@ CLASSICS = {
         r"w^T\Sigma w = \frac{at^2 - 2bt + c}{ac - b^2}",
         r"\Sigma: positive definite; \mu: vector; t: scalar; a = \mathbf{1}^T\Sigma^{-1}\mathbf{1};"
         r"b = \mathbf{1}^T\Sigma^{-1}\mu; c = \mu^T\Sigma^{-1}\mu;"
-        r"w = \Sigma^{-1}\left(\frac{c - bt}{ac - b^2}\mathbf{1} + \frac{at - b}{ac - b^2}\mu\right)",
+        r"w = \Sigma^{-1}\left(\frac{c - bt}{ac - b^2}\mathbf{1}"
+        r" + \frac{at - b}{ac - b^2}\mu\right)",
     ),
     "the variance of a sum": (
         r"\text{Var}(aX + bY) = a^2\text{Var}(X) + b^2\text{Var}(Y) + 2ab\,\text{Cov}(X, Y)",
