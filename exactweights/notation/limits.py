@@ -10,8 +10,15 @@ from typing import Any
 from flint import arb, fmpq
 
 from exactweights.notation.arrays import Array
-from exactweights.notation.scalars import Real, UndefinedError, bounds, require, require_defined
-from exactweights.notation.tree import Constant, Negate, Tree
+from exactweights.notation.scalars import (
+    Real,
+    UndefinedError,
+    UnderflowError,
+    bounds,
+    require,
+    require_defined,
+)
+from exactweights.notation.tree import Constant, Iterated, Negate, Tree, walk
 
 INFINITY = float("inf")
 ENDLESS: dict[Tree, float] = {
@@ -23,19 +30,20 @@ AGREEMENT, RADIUS = 1e-9, 1e-7  # relative to the value, or to 1 if that is larg
 FAR = 200  # beyond it, a value that is out of range is a tail that has died away
 
 
+def is_estimated(tree: Tree) -> bool:
+    runs = (x for x in walk(tree) if isinstance(x, Iterated))
+    return any(x.kind == "integral" or x.high in ENDLESS for x in runs)
+
+
 def integral(body: Callable[[Real], Any], low: Real, high: Real) -> arb:
     mp, f = _in_floats(body)
     a, b = (mp.mpf(end) if isinstance(end, float) else _float(mp, end) for end in (low, high))
     inner = [x for x in (mp.mpf(-3), mp.zero, mp.one / 3, mp.mpf(2)) if min(a, b) < x < max(a, b)]
-    split = [
-        a,
-        *(
-            sorted(inner, reverse=b < a)
-            or [a + 1 if b == mp.inf else b - 1 if a == -mp.inf else (a + 2 * b) / 3]
-        ),
-        b,
-    ]
-    return _agreed(mp.quad(f, [a, b], maxdegree=6), mp.quad(f, split, maxdegree=4))
+    middle = a + 1 if b == mp.inf else b - 1 if a == -mp.inf else (a + 2 * b) / 3
+    split = [a, *(sorted(inner, reverse=b < a) or [middle]), b]
+    seen = mp.quad(lambda x: abs(f(x)), split, maxdegree=3)
+    require_defined(a == b or seen > RADIUS, "an integrand is tiny wherever it was looked at")
+    return _agreed(mp.quad(f, [a, b], maxdegree=6), mp.quad(f, split, maxdegree=5))
 
 
 def series(body: Callable[[Real], Any], start: int) -> arb:
@@ -61,8 +69,8 @@ def _in_floats(body: Callable[[Real], Any]) -> tuple[Any, Callable[[Any], Any]]:
                 known[x] = body(
                     fmpq(int(point.man)) * fmpq(2) ** int(point.exp) * (-1 if x < 0 else 1)
                 )
-            except UndefinedError:
-                if abs(x) < FAR:
+            except UndefinedError as error:
+                if abs(x) < FAR and not isinstance(error, UnderflowError):
                     raise
                 known[x] = fmpq(0)
         require(not isinstance(known[x], Array), "only numbers are integrated, or summed for ever")

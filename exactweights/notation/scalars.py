@@ -16,6 +16,7 @@ MAX_FACTORIAL = 5_000
 Real = Any  # an fmpq or an arb
 Range = tuple[fmpq, fmpq]
 
+_OUT_OF_RANGE = "its value is out of range"
 # Where these functions are rational at a rational. That happens nowhere else.
 _EXACT = {"exp": (0, 1), "ln": (1, 0), "cos": (0, 1), "arccos": (1, 0), "cosh": (0, 1)}
 _EXACT |= dict.fromkeys(("sin", "tan", "arcsin", "arctan", "sinh", "tanh"), (0, 0))
@@ -23,6 +24,10 @@ _EXACT |= dict.fromkeys(("sin", "tan", "arcsin", "arctan", "sinh", "tanh"), (0, 
 
 class UndefinedError(UnreadableError):
     """The expression has no value here, though it may have one at other values of its names."""
+
+
+class UnderflowError(UndefinedError):
+    """The value is too close to zero to work with."""
 
 
 def require(condition: object, reason: str) -> None:
@@ -41,7 +46,8 @@ def checked(value: Real) -> Real:
     else:
         require_defined(value.is_finite(), "it may not be a real number")
         sizes = (abs(part.man_exp()[1]) for part in (value.mid(), value.rad()))
-        require_defined(max(sizes) <= MAX_BITS, "its value is out of range")
+        if max(sizes) > MAX_BITS:
+            raise (UnderflowError if abs(value) < 1 else UndefinedError)(_OUT_OF_RANGE)
     return value
 
 
@@ -113,7 +119,8 @@ def function(name: str, *values: Real) -> Real:
         return _factorial(value - 1)
     if isinstance(value, fmpq) and name in _EXACT and value == _EXACT[name][0]:
         return fmpq(_EXACT[name][1])
-    require_defined(name == "ln" or abs(value) < MAX_BITS // 2, "its value is out of range")
+    if name != "ln" and not abs(value) < MAX_BITS // 2:
+        raise (UnderflowError if name == "exp" and value < 0 else UndefinedError)(_OUT_OF_RANGE)
     return checked(getattr(arb(value), "log" if name == "ln" else name.replace("arc", "a"))())
 
 

@@ -31,8 +31,8 @@ def _table(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
 
 
 _GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu
-nu xi rho sigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi
-Omega infty partial nabla"""
+nu xi rho sigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi
+Psi Omega infty partial nabla"""
 _FUNCTIONS = "exp ln log sin cos tan arcsin arccos arctan sinh cosh tanh det tr min max gcd"
 # Operators that are spelled as words. They are names, which `reasoning` applies.
 _WORDS = {word: word for word in ("Var", "Cov", "Corr", "diag", "E", "d", "e")}

@@ -14,7 +14,6 @@ from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
     Call,
-    Constant,
     Derivative,
     Fraction,
     Iterated,
@@ -150,34 +149,23 @@ def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typ
 
 
 def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decision:
+    """`share` is the number of assignments among which the work is divided."""
     refuted = None
     for typed, remarks in _conventions(assignment, transposed):
-        trial, reading = (
-            trials.tried(typed, 21, FIRST_TRIAL // share),
-            (*decision.described(typed), *remarks),
-        )
-        if not trial.failure and trial.models:
+        reading = (*decision.described(typed), *remarks)
+        varies = typed.variables or typed.sizes
+        trial = trials.tried(typed, 21 if varies else 1, FIRST_TRIAL // share)
+        if trial.models and not trial.failure:
             try:
-                steps = proving.proof(typed).steps
-                scope = " for every size" * bool(typed.sizes)
-                scope += ", wherever both sides are defined" * _is_partial(typed)
-                return Decision(
-                    "exact",
-                    f"proved{scope}",
-                    reading,
-                    steps,
-                    models=trial.models,
-                    sizes=trial.sizes,
-                )
-            except UntranslatableError as error:
-                obstacle, trial = (
-                    str(error),
-                    trials.tried(
-                        typed, 300 if typed.variables or typed.sizes else 1, FULL_TRIAL // share
-                    ),
-                )
-            if not trial.failure:
-                return _unproved(typed, trial, reading, obstacle)
+                return _proved(typed, trial, reading)
+            except UntranslatableError as obstacle:
+                trial = trials.tried(typed, 300 if varies else 1, FULL_TRIAL // share)
+                if trial.models and not trial.failure:
+                    return _unproved(typed, trial, reading, str(obstacle))
+        if trial.failure and typed.is_estimated:
+            with suppress(UntranslatableError):
+                proving.proof(typed)
+                return Decision("unchecked", "its closed form and an estimate disagree", reading)
         if trial.failure:
             refuted = refuted or (typed, trial.failure, reading)
         elif not refuted:
@@ -185,12 +173,15 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
     assert refuted
     typed, failure, reading = refuted
     example = decision.listed(trials.smallest(typed, failure, SHRINKING // share), typed)
-    return Decision(
-        "wrong",
-        "it fails for these values" if len(example) > 2 else "the sides are these",
-        reading,
-        counterexample=example,
-    )
+    reason = "it fails for these values" if len(example) > 2 else "the sides are these"
+    return Decision("wrong", reason, reading, counterexample=example)
+
+
+def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Decision:
+    steps = proving.proof(typed).steps
+    reason = "proved" + " for every size" * bool(typed.sizes)
+    reason += ", wherever both sides are defined" * _is_partial(typed)
+    return Decision("exact", reason, reading, steps, models=trial.models, sizes=trial.sizes)
 
 
 def _is_partial(typed: Typed) -> bool:
@@ -209,11 +200,7 @@ def _is_partial(typed: Typed) -> bool:
 def _unproved(
     typed: Typed, trial: trials.Trial, reading: tuple[str, ...], obstacle: str
 ) -> Decision:
-    parts = [x for claim in typed.claims for x in walk(claim.difference)]
-    estimated = Constant("infinity") in parts or any(
-        getattr(x, "kind", "") == "integral" for x in parts
-    )
-    if not (typed.variables or typed.sizes or estimated):
+    if not (typed.variables or typed.sizes or typed.is_estimated):
         sides = [evaluate(claim.difference, Model()) for claim in typed.claims]
         if all(_is_settled(claim.sign, x) for claim, x in zip(typed.claims, sides, strict=True)):
             return Decision(
@@ -226,7 +213,7 @@ def _unproved(
         if trial.sizes
         else ""
     )
-    how = ", with its integrals and series estimated to seven digits" * estimated
+    how = ", with its integrals and series estimated to seven digits" * typed.is_estimated
     how += f", and without a value in {trial.undefined} more" * bool(trial.undefined)
     reason = f"true in {trial.models} model{'s' * (trial.models > 1)}{sizes}{how}; but {obstacle}"
     return Decision("tested", reason, reading, models=trial.models, sizes=trial.sizes)

@@ -40,7 +40,8 @@ def _edits(text: str) -> Iterator[list[Edit]]:
     ends = [m.end() for m in pieces if m in letters or m[0] in ")]}" or m[0].startswith(r"\mathbf")]
     transpose = next((m[0] for m in at(_TRANSPOSE)), "^T")
     yield [(*m.span(), _FLIPS[m[0]]) for m in pieces if m[0] in _FLIPS]
-    yield [(*m.span(), " " * m[0][-1].isalpha()) for m in marks + at(r"\^\s*(?:\d|\{\d+\})")]
+    powers = marks + at(r"\^\s*(?:\d|\{\d+\})")
+    yield [(*m.span(), " " * text[m.end() : m.end() + 1].isalpha()) for m in powers]
     yield [
         (k, k, mark + " " * mark[-1].isalpha() * text[k : k + 1].isalpha())
         for k in ends
@@ -73,3 +74,4 @@ def _edits(text: str) -> Iterator[list[Edit]]:
         for a, b in pairwise(letters)
         if not text[a.end() : b.start()].strip()
     ]
+    yield [(m.start(), m.start(), f" {x} ") for m in letters for x in (*spelled, "+", "-")]

@@ -7,6 +7,7 @@ from itertools import count
 
 from flint import fmpq
 
+from exactweights.notation import limits
 from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require, whole
@@ -115,6 +116,10 @@ class Typed:
     sizes: Sequence[str]
     untied: Sequence[str]  # the sizes that the text has no name for
     independent: Sequence[Sequence[Name]]
+
+    @property
+    def is_estimated(self) -> bool:
+        return any(limits.is_estimated(x.difference) for x in (*self.claims, *self.givens))
 
 
 @dataclass
@@ -430,11 +435,11 @@ class Shaper:
         body, shape = self.of(tree.body)
         self.ranges = {name: x for name, x in self.ranges.items() if name != index} | outer
         low, high = (self._scalar(x, "a limit") for x in (tree.low, tree.high))
-        limits = names(high) | names(low) | names(tree.skipping or low)
+        in_limits = names(high) | names(low) | names(tree.skipping or low)
         if size.root().owned or high == Extent(None):
             require(size.root().owned, f"the sum over {index} has no upper limit")
             self.dimensions.append(size)
-            for name in sorted(limits, key=str):
+            for name in sorted(in_limits, key=str):
                 if name in self.ranges or name == tree.skipping:
                     self._unit(name, size)
                 elif name in names(high):

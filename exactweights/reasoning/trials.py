@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 
 from exactweights.notation.evaluate import Budget, ExhaustedError, Model
 from exactweights.notation.scalars import UndefinedError
@@ -12,6 +12,9 @@ from exactweights.reasoning.shapes import Typed
 
 SIZES = (2, 3, 4)
 _POOLS = ("generic", "positive", "tiny", "fractions", "small", "generic", "extreme")
+_MILD = ("small", "tiny", "small", "fractions")  # a narrow peak could pass between the nodes
+
+Sizes = dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -23,31 +26,37 @@ class Trial:
     obstacle: str  # why the last draw gave no verdict, if it did not
 
 
-def _draws(typed: Typed) -> Iterator[tuple[dict[str, int], str]]:
+def _draws(typed: Typed) -> Iterator[tuple[Sizes, str]]:
     """Different dimensions get different sizes, in each order in turn."""
-    for turn, pool in enumerate(cycle(_POOLS)):
+    for turn, pool in enumerate(cycle(_MILD if typed.is_estimated else _POOLS)):
         step = (1, 2, 0, 2, 1)[turn % 5]
         yield {name: SIZES[(turn + k * step) % 3] for k, name in enumerate(typed.sizes)}, pool
 
 
 def tried(typed: Typed, wanted: int, steps: int) -> Trial:
     """On so many models, or as many as so many steps of work allow."""
-    sampler, count, sizes = Sampler(typed, Budget(steps)), 0, set[int]()
-    undefined, obstacle = 0, "no values were found that meet the givens"
+    sampler, held, undefined = Sampler(typed, Budget(steps)), list[Sizes](), list[Sizes]()
+    obstacle = "no values were found that meet the givens"
     try:
         for drawn, pool in islice(_draws(typed), 100 + 10 * wanted):
             try:
                 if model := sampler.model(drawn, pool):
                     if failure := _failure(sampler, model):
-                        return Trial(count, (), failure, undefined, "")
-                    count, sizes = count + 1, sizes | {*drawn.values()}
+                        return Trial(len(held), (), failure, len(undefined), "")
+                    held.append(drawn)
             except UndefinedError as error:
-                undefined, obstacle = undefined + 1, f"wherever it was tried, {error}"
-            if count == wanted:
+                undefined.append(drawn)
+                obstacle = f"wherever it was tried, {error}"
+            if len(held) == wanted:
                 break
     except ExhaustedError as error:
-        obstacle = obstacle if "wherever" in obstacle or typed.givens else str(error)
-    return Trial(count, tuple(sorted(sizes)), None, undefined, obstacle)
+        obstacle = obstacle if undefined or typed.givens else str(error)
+    # Such as H^-1 = H for a hat matrix, which is true in the one case that no author means.
+    for a, b in combinations(typed.sizes, 2) if held[4:] else ():
+        if all(x[a] == x[b] for x in held) and any(x[a] != x[b] for x in undefined):
+            return Trial(0, (), None, len(undefined), f"it has a value only where {a} = {b}")
+    sizes = tuple(sorted({size for drawn in held for size in drawn.values()}))
+    return Trial(len(held), sizes, None, len(undefined), obstacle)
 
 
 def _failure(sampler: Sampler, model: Model) -> Failure | None:
