@@ -15,6 +15,7 @@ from exactweights.notation.tree import (
     Layout,
     Name,
     Negate,
+    Number,
     Power,
     Product,
     Sum,
@@ -24,6 +25,7 @@ from exactweights.notation.tree import (
     literal,
     names,
     substituted,
+    walk,
 )
 
 ONE, MINUS_ONE = literal(1), literal(-1)
@@ -58,6 +60,8 @@ def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
             if is_number(exponent, 1):
                 return d(base)
             return Product((exponent, Power(base, Sum((exponent, MINUS_ONE))), nonzero(base)))
+        case Power(base, exponent):
+            return Product((tree, nonzero(Product((exponent, Call("ln", (base,)))))))
         case Layout(rows):
             return Layout(tuple(tuple(map(nonzero, row)) for row in rows))
         case Apply(_, arguments, orders):
@@ -86,6 +90,21 @@ def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
                 return inside
             return Product((tree, replace(tree, kind="sum", body=Fraction(nonzero(body), body))))
     raise UnreadableError("it holds a derivative that is not known")
+
+
+def has_kinks(tree: Tree, variable: Name) -> bool:
+    """Whether the rules may give no value at a point where there is a derivative, as for x|x|."""
+    for part in walk(tree):
+        match part:
+            case Power(_, Number(exponent)) if exponent.q == 1:
+                pass
+            case (
+                Power(inner)
+                | Call("abs" | "arcsin" | "arccos" | "det", (inner,))
+                | Iterated("product", body=inner)
+            ) if variable in names(inner):
+                return True
+    return False
 
 
 def _slope(function: str, x: Tree) -> Tree | None:

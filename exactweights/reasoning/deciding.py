@@ -1,5 +1,6 @@
 """Decide a claim under each way to read it, and say only what holds for them all."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -32,7 +33,7 @@ from exactweights.reasoning.sorts import Assignment
 
 # The work that is allowed, in steps of the evaluator.
 FIRST_TRIAL, FULL_TRIAL, SHRINKING, ONE_REPAIR = 60_000, 120_000, 30_000, 20_000
-MAX_REPAIRS = 9_000  # characters of all the changed claims that are tried
+MAX_REPAIRS = 36_000  # characters of all the changed claims that are tried
 COUNTS = "nNmpkd"  # letters that may stand for a size
 
 
@@ -155,6 +156,9 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
         reading = (*decision.described(typed), *remarks)
         varies = typed.variables or typed.sizes
         trial = trials.tried(typed, 21 if varies else 1, FIRST_TRIAL // share)
+        if refuted and trial.models and not trial.failure and len(typed.untied) > 1:
+            reason = "it holds only for some readings of its sizes; give them, as in 'X: n x p'"
+            return Decision("unchecked", reason, reading)
         if trial.models and not trial.failure:
             try:
                 return _proved(typed, trial, reading)
@@ -180,7 +184,10 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
 def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Decision:
     steps = proving.proof(typed).steps
     reason = "proved" + " for every size" * bool(typed.sizes)
-    reason += ", wherever both sides are defined" * _is_partial(typed)
+    if typed.has_kinks:
+        reason += ", wherever each part is defined and has a derivative"
+    elif _is_partial(typed):
+        reason += ", wherever both sides are defined"
     return Decision("exact", reason, reading, steps, models=trial.models, sizes=trial.sizes)
 
 
@@ -229,7 +236,8 @@ def _is_settled(sign: str, difference: Value) -> bool:
 
 def _repaired(claim: str, givens: list[str]) -> str | None:
     """The first change of one symbol that makes the claim hold, other than by making it empty."""
-    for text in islice(dict.fromkeys(repair.edited(claim)), MAX_REPAIRS * 4 // max(len(claim), 60)):
+    work = MAX_REPAIRS // (15 if re.search(r"\\in(t|fty)", claim) else 1)  # estimates are slow
+    for text in islice(dict.fromkeys(repair.edited(claim)), work // max(len(claim), 60)):
         with suppress(UnreadableError, RecursionError):
             named = naming.resolved(stated := statement.read(text, givens))
             if any(readings.read(x.left, "") == readings.read(x.right, "") for x in stated.claims):

@@ -12,8 +12,8 @@ from exactweights.notation.arrays import Array, Value
 from exactweights.notation.scalars import bounds
 from exactweights.notation.tree import Name, Size
 from exactweights.reasoning.models import Failure
-from exactweights.reasoning.naming import FAMILY
 from exactweights.reasoning.shapes import Typed
+from exactweights.reasoning.statement import FAMILY
 
 WIDTH = 100
 Standing = Literal["exact", "wrong", "tested", "unchecked"]

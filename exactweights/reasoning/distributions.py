@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from exactweights.notation.scalars import require_defined
 
@@ -25,6 +25,18 @@ def squares(matrix: Sequence[Sequence[fmpq]]) -> list[tuple[fmpq, list[fmpq]]] |
     return found
 
 
+def _oblique(
+    covariance: Sequence[Sequence[fmpq]],
+) -> tuple[list[tuple[fmpq, list[fmpq]]], Sequence[Sequence[fmpq]]]:
+    """A term that moves all entries at once, and the rest: uncorrelated is not independent."""
+    C, size = fmpq_mat(covariance), len(covariance)
+    line = fmpq_mat(size, 1, range(1, size + 1))
+    if not 1 < size < 4 or not C.det() or (reach := (line.transpose() * C.solve(line))[0, 0]) <= 0:
+        return [], covariance
+    d = fmpq(1, reach.floor() + 1)
+    return [(d, line.entries())], (C - d * line * line.transpose()).tolist()
+
+
 def deviations(
     covariance: Sequence[Sequence[fmpq]], spreads: Sequence[fmpq]
 ) -> list[tuple[fmpq, list[fmpq]]]:
@@ -33,9 +45,10 @@ def deviations(
     Each term d ll' gets, for each spread t, two points on its line: -t l, and another that makes
     the variance right. If the matrix is indefinite, some probability is negative.
     """
+    oblique, covariance = _oblique(covariance)
     terms = squares(covariance)
     require_defined(terms is not None, "a covariance is indefinite")
-    lines = [(d / len(spreads), line, t) for d, line in terms or () for t in spreads]
+    lines = [(d / len(spreads), line, t) for d, line in oblique + (terms or []) for t in spreads]
     atoms = []
     for d, line, t in lines:
         variance = d * len(lines)

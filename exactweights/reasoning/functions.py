@@ -29,6 +29,7 @@ Factors = dict[Term, int]
 @dataclass
 class Functions:
     knowledge: Knowledge
+    has_binomials: bool = False
 
     def product(self, values: list[Term]) -> Term:
         return reduce(self.knowledge.times, values, ONE)
@@ -289,33 +290,57 @@ class Functions:
                 )
         return words.total(parts)
 
+    def real_power(self, base: Term, exponent: Term) -> Term:
+        """The laws of exponents need a positive base: 0^p has a value, but no logarithm."""
+        if self.knowledge.is_positive(self.canonical(base)):
+            return self.exp(exponent * self.log_of_size(base))
+        return self.knowledge.atom("pow", self.canonical(base), self.canonical(exponent))
+
     def counted_power(self, base: Term, exponent: Term) -> Term:
         """For an exponent that is a polynomial in whole numbers, with whole coefficients."""
         number, factors = self.factored(base)
         need(number, "a power of zero")
-        bases = (
-            {p * ONE: k for p, k in _primes(abs(number)).items()}
-            | {-ONE: int(number < 0)}
-            | factors
-        )
+        primes = {p * ONE: k for p, k in _primes(abs(number)).items()}
+        bases = primes | ({-ONE: 1} if number < 0 else {}) | factors
+        return self.product([self._counted(factor, k * exponent) for factor, k in bases.items()])
+
+    def _counted(self, base: Term, exponent: Term) -> Term:
+        if self.knowledge.is_positive(base):
+            return self.exp(exponent * self.log_of_size(base))
+        parts = list(words.parts(exponent))
+        nonzero = base in self.knowledge.inverses or self.knowledge.is_positive(-base)
+        if not nonzero and any(c < 0 for c, _ in parts):
+            # x^(n - 1) is no quotient where x = 0.
+            whole = self.knowledge.atom("pow", base, exponent)
+            if not any(c < 0 for c, piece in parts if piece != ONE):
+                short = -next(c for c, piece in parts if piece == ONE)
+                raised = whole * self.whole_power(base, int(short))
+                self.knowledge.assume(
+                    raised - self._counted(base, exponent + short), "=", "a power"
+                )
+            return whole
         found = []
-        for c, piece in words.parts(exponent):
-            for factor, k in bases.items() if piece != ONE else ():
-                if self.knowledge.is_positive(factor):
-                    found.append(self.exp(c * k * piece * self.log_of_size(factor)))
-                    continue
-                atom = self.knowledge.atom("power", factor, piece)
-                if factor == -ONE:
-                    self.knowledge.assume(atom * atom - 1, "=", "a power of -1")
-                found.append(self.whole_power(atom, int(c * k)))
-            found += [self.whole_power(base, int(c))] if piece == ONE else []
+        for c, piece in parts:
+            atom = base if piece == ONE else self.knowledge.atom("power", base, piece)
+            if base == -ONE:
+                self.knowledge.assume(atom * atom - 1, "=", "a power of -1")
+            found.append(self.whole_power(atom, int(c)))
         return self.product(found)
+
+    def _over_gamma(self, value: Term) -> Term:
+        """1/Gamma, which has a value everywhere, and is zero at 0, -1, ..."""
+        if (number := words.constant(value)) is not None:
+            return 0 * ONE if number <= 0 else self.inverse(self.gamma(value))
+        steps = _steps(value)
+        chain = [value - steps + k for k in range(min(steps, 0), max(steps, 0) + 1)]
+        atoms = {x: self.knowledge.atom("1/Gamma", x) for x in chain}
+        for x in chain[:-1]:
+            self.knowledge.assume(atoms[x] - x * atoms[x + 1], "=", "Gamma's recurrence")
+        return atoms[value]
 
     def gamma(self, value: Term) -> Term:
         """By its recurrence, from the argument whose constant term is in (0, 1]."""
-        shift = sum((c for c, piece in words.parts(value) if piece == ONE), Fraction(0))
-        steps = math.ceil(shift) - 1
-        need(abs(steps) <= MAX_POWER, "so large a factorial")
+        steps = _steps(value)
         start = self.canonical(value - steps)
         known = (
             {ONE: ONE, HALF * ONE: self._root(self.constant("pi"), 2)}
@@ -362,14 +387,17 @@ class Functions:
         x = values[0]
         need(all(value.shape == SCALAR for value in values), f"{function} of a matrix")
         match function:
-            case "exp" | "ln" | "abs" | "gamma":
+            case "exp" | "ln" | "abs":
                 found: Term = getattr(self, function)(x)
                 return found
-            case "factorial":
-                return self.gamma(x + 1)
+            case "gamma" | "factorial":
+                found = self.gamma(x := x + int(function == "factorial"))
+                if self.has_binomials and words.constant(x) is None:
+                    self.knowledge.assume(found * self._over_gamma(x) - 1, "=", "a reciprocal")
+                return found
             case "binomial":
-                below = self.gamma(values[1] + 1) * self.gamma(x - values[1] + 1)
-                return self.gamma(x + 1) * self.whole_power(below, -1)
+                falling = self.gamma(x + 1) * self._over_gamma(x - values[1] + 1)
+                return falling * self.inverse(self.gamma(values[1] + 1))
             case "sin" | "cos" | "tan":
                 sine, cosine = self.sine_and_cosine(x)
                 return (
@@ -440,6 +468,13 @@ class Functions:
             if self.meaning(side)[0] == RECIPROCAL:
                 return self.whole_power(self.determinant(self.meaning(side)[1][0]), -1)
         return self.knowledge.atom("det", min(matrix, matrix.T, key=str))
+
+
+def _steps(value: Term) -> int:
+    """How far its constant term is above (0, 1]."""
+    shift = sum((c for c, piece in words.parts(value) if piece == ONE), Fraction(0))
+    need(abs(shift) <= MAX_POWER, "so large a factorial")
+    return math.ceil(shift) - 1
 
 
 def _root_index(function: str) -> int:

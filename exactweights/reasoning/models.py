@@ -85,7 +85,7 @@ class Sampler:
         self.budget.spend(10)
         keys: list[Key] = [*self.typed.variables, *range(len(self._sources()))]
         parameters = {key: self._draw(key) for key in keys}
-        givens = [x for x in self.typed.givens if not self._is_condition(x)]
+        givens = [x for x in self.typed.givens if not self.typed.is_condition(x)]
         equations = [x for x in givens if x.sign in ("=", "diagonal")]
         with suppress(UndefinedError), ctx.workprec(scalars.PRECISION):
             for k in range(len(equations)):
@@ -109,18 +109,9 @@ class Sampler:
                     return Failure(model, local, left, right)
         return None
 
-    def _is_condition(self, relation: Relation) -> bool:
-        about = free_names(relation.difference)
-        return bool(about) and about <= self.typed.indices.keys()
-
     def _instances(self, relation: Relation, model: Model) -> Iterator[dict[Name, Value]]:
         """Each value of the free indices that the conditions allow, with each outcome."""
-        indices = [x for x in self.typed.indices if x in free_names(relation.difference)]
-        conditions = [
-            x
-            for x in self.typed.givens
-            if self._is_condition(x) and free_names(x.difference) <= {*indices}
-        ]
+        indices, conditions = self.typed.indices_of(relation), self.typed.conditions_on(relation)
         ranges = (range(1, model.length(self.typed.indices[x]) + 1) for x in indices)
         for numbers in product(*ranges):
             local = dict(zip(indices, map(fmpq, numbers), strict=True))
@@ -426,6 +417,8 @@ def _holds(left: Array, sign: str, right: Array) -> bool:
             or gap.rad() < BLUR * (1 + abs(arb(a).mid())),
             "it is blurred",
         )
+    if sign == "defined":
+        return True
     apart = [bool(x > 0 or x < 0) for x in gaps]
     if sign == "=":
         return not any(apart)

@@ -26,21 +26,16 @@ from exactweights.notation.tree import (
     Subscripted,
     Transpose,
     Tree,
-    children,
     is_number,
     literal,
     mapped,
     names,
-    substituted,
     walk,
 )
-from exactweights.reasoning import ellipses
+from exactweights.reasoning import definitions, ellipses
 from exactweights.reasoning.scope import INDICES, OPERATORS, TO_THE_END, Scopes, applied, primed
-from exactweights.reasoning.statement import Relation, Statement
+from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation, Statement
 
-MAX_NODES = 5_000  # in a side, with its definitions written out
-FAMILY = "\N{BULLET}"  # stands for each index in the name of a family such as x_i
-NONSCALAR = ("vector", "row", "matrix", "square")
 _FUNCTION_LETTERS = ("f", "g", "h")
 
 
@@ -59,11 +54,52 @@ def resolved(statement: Statement, reading: str = "") -> Named:
     statement = statement.mapped(lambda tree: readings.read(tree, reading))
     namer = _Namer(statement)
     statement = namer.declarations(statement.mapped(namer.of))
-    statement = _with_definitions(_with_derivatives_for_antiderivatives(statement), namer)
+    statement = _with_derivatives_for_antiderivatives(statement)
+    statement = definitions.written_out(statement, namer.indices, namer.counts)
+    for name in sorted({x for tree in statement.trees for x in names(tree)}, key=str):
+        if mean := namer.mean(name):
+            statement = definitions.defined(statement, name, (), mean)
     doubts = [
         f"{x} may be a factor or a particular function; declare it" for x in sorted(unsure, key=str)
     ]
-    return Named(statement, sorted(namer.remarks), doubts + sorted(namer.doubts))
+    return Named(
+        statement, sorted(namer.remarks), doubts + sorted(namer.doubts) + _doubts(statement)
+    )
+
+
+def _doubts(statement: Statement) -> list[str]:
+    """Usual meanings that the models do not follow."""
+    parts = [x for tree in statement.trees for x in walk(tree)]
+    found = [
+        f"what is given of {x.function.letter} may hold everywhere, and is taken only as it stands"
+        for given in statement.givens
+        for x in walk(given.difference)
+        if isinstance(x, Apply) and any(map(names, x.arguments))
+    ]
+    found += [
+        f"a prime may be a derivative of {x.value}; write its argument, or declare it"
+        for x in parts
+        if isinstance(x, Transpose)
+        and x.prime
+        and getattr(x.value, "letter", "") in _FUNCTION_LETTERS
+        and x.value not in statement.traits
+    ]
+    found += [
+        f"{x.left} {x.sign} 0 may mean that it is definite; say so, or write it for its entries"
+        for x in statement.givens
+        if x.sign in (">", ">=")
+        and is_number(x.right, 0)
+        and is_capital(x.left)
+        and isinstance(x.left, Name)
+        and not statement.has(x.left, "scalar", "vector", "random")
+        and any(isinstance(part, Transpose) for part in parts)
+    ]
+    indexes = any(
+        isinstance(x, Iterated | Apply) or getattr(x, "function", "") == "entry" for x in parts
+    )
+    if Name("i") in parts and Name("i") not in statement.traits and not indexes:
+        found.append("i may be the imaginary unit, and only real numbers are understood")
+    return found
 
 
 def _with_one_style(statement: Statement) -> Statement:
@@ -180,6 +216,7 @@ class _Namer:
     def of(self, tree: Tree) -> Tree:
         match tree:
             case Name():
+                require(not self.statement.has(tree, "function"), f"write the argument of {tree}")
                 return self._name(tree)
             case Transpose(Name() as name, True) if self.statement.has(name, "scalar"):
                 return replace(name, letter=f"{name.letter}'")
@@ -377,116 +414,3 @@ def _with_derivatives_for_antiderivatives(statement: Statement) -> Statement:
         return claim
 
     return replace(statement, claims=list(map(differentiated, statement.claims)))
-
-
-Definition = tuple[tuple[Name, ...], Tree]  # parameters, and a body
-
-
-def _with_definitions(statement: Statement, namer: _Namer) -> Statement:
-    """Write out each given that defines a name, a function or a family. It is then no given."""
-    varying = {
-        x for part in namer.parts if isinstance(part, Derivative) for x in names(part.variable)
-    }
-    fixed = (
-        varying
-        | namer.counts - {Name("n")}
-        | namer.indices & {x for p in namer.sums for x in names(p.body)}
-    )
-    kept: list[Relation] = []
-    while statement.givens:
-        given, *rest = statement.givens
-        statement = replace(statement, givens=rest)
-        sides = [(given.left, given.right), (given.right, given.left)] if given.sign == "=" else []
-        found = next(
-            filter(None, (_definition(*pair, fixed, statement, namer) for pair in sides)), None
-        )
-        if found is None:
-            kept.append(given)
-            continue
-        name, definition = found
-        if not definition[0] and (
-            statement.has(name, *NONSCALAR, "scalar") or name in statement.shapes
-        ):
-            kept.append(Relation(definition[1], "shaped", name))
-        statement = _defined(replace(statement, givens=[*kept, *rest]), name, definition)
-        kept, statement = (
-            list(statement.givens[: len(kept)]),
-            replace(statement, givens=statement.givens[len(kept) :]),
-        )
-    statement = replace(statement, givens=kept)
-    for name in sorted({x for tree in statement.trees for x in names(tree)}, key=str):
-        if mean := namer.mean(name):
-            statement = _defined(statement, name, ((), mean))
-    return statement
-
-
-def _definition(
-    left: Tree, right: Tree, fixed: set[Name], statement: Statement, namer: _Namer
-) -> tuple[Name, Definition] | None:
-    match left:
-        case Name() as name:
-            parameters: tuple[Tree, ...] = ()
-        case Apply(name, parameters, orders) if not any(orders):
-            pass
-        case Call("entry", (Name() as name, *indices)) if FAMILY in name.subscript:
-            parameters = tuple(indices)
-        case _:
-            return None
-    plain = tuple(x for x in parameters if isinstance(x, Name))
-    indexed = {
-        x
-        for part in walk(right)
-        if isinstance(part, Call) and part.function == "entry"
-        for x in children(part)[1:]
-    }
-    stray = (names(right) & indexed) - {*plain} - namer.counts
-    # What is said of its distribution, or of its being whole, would be lost with the name.
-    special = statement.has(name, "independent", "integer", "natural")
-    partial = FAMILY in name.subscript and not {*plain} <= namer.indices
-    if (
-        name in fixed
-        or name in names(right)
-        or len({*plain}) < len(parameters)
-        or stray
-        or special
-        or partial
-    ):
-        return None
-    return name, (plain, right)
-
-
-def _defined(statement: Statement, name: Name, definition: Definition) -> Statement:
-    parameters, body = definition
-
-    def written_out(tree: Tree) -> Tree:
-        if not parameters:
-            return substituted(tree, {name: body})
-        match tree := mapped(tree, written_out):
-            case Apply(function, arguments, orders) if function == name:
-                require(
-                    len(arguments) == len(parameters), f"{name} has another number of arguments"
-                )
-                require(
-                    not any(orders) or arguments == parameters,
-                    f"write d/dx for the prime of {name}",
-                )
-                value = body
-                for _ in range(orders[0]):
-                    value = Derivative(parameters[0], value)
-                return substituted(value, dict(zip(parameters, arguments, strict=True)))
-            case Call("entry", (base, *indices)) if base == name:
-                return substituted(body, dict(zip(parameters, indices, strict=True)))
-        return tree
-
-    def bounded(tree: Tree) -> Tree:
-        tree = written_out(tree)
-        require(
-            sum(1 for _ in zip(walk(tree), range(MAX_NODES), strict=False)) < MAX_NODES,
-            "it is too long, with its definitions written out",
-        )
-        return tree
-
-    givens = [
-        x if x.sign == "shaped" and x.right == name else x.mapped(bounded) for x in statement.givens
-    ]
-    return replace(statement, claims=[x.mapped(bounded) for x in statement.claims], givens=givens)

@@ -53,6 +53,7 @@ def proof(typed: Typed) -> Proof:
 
 
 def _of(claim: Relation, typed: Typed) -> Proof:
+    need(claim.sign in ("=", "<=", ">=") or not typed.has_kinks, "a strict bound at a kink")
     failure = UntranslatableError("no proof was found")
     for lead, goals, scope in _tactics(claim, typed):
         try:
@@ -82,7 +83,12 @@ def _tactics(claim: Relation, typed: Typed) -> Iterator[tuple[list[str], list[Re
                     [both],
                     typed,
                 )
-    if claim.sign in ("<=", ">=") and any(_is_root(x) for x in walk(claim.difference)):
+    has_roots = any(map(_is_root, walk(claim.difference)))
+    if claim.sign == "=" and has_roots:
+        signs = [Relation(side, ">=") for side in (claim.left, claim.right)]
+        squares = claim.mapped(lambda side: Power(side, literal(2)))
+        yield ["Neither side is negative, so compare the squares."], [*signs, squares], typed
+    if claim.sign in ("<=", ">=") and has_roots:
         low, high = (claim.left, claim.right)[:: 1 if claim.sign == "<=" else -1]
         squares = Relation(Power(high, literal(2)), ">=", Power(low, literal(2)))
         yield (

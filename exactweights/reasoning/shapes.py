@@ -8,7 +8,7 @@ from itertools import count
 from flint import fmpq
 
 from exactweights.notation import limits
-from exactweights.notation.evaluate import Model, evaluate
+from exactweights.notation.evaluate import Model, evaluate, free_names
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require, whole
 from exactweights.notation.tree import (
@@ -39,9 +39,8 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning.calculus import differential
-from exactweights.reasoning.naming import FAMILY
-from exactweights.reasoning.statement import Relation, Statement
+from exactweights.reasoning.calculus import differential, has_kinks
+from exactweights.reasoning.statement import FAMILY, Relation, Statement
 
 MAX_SIZE = 12  # that is written as a number
 HALF = literal(fmpq(1, 2))
@@ -116,6 +115,19 @@ class Typed:
     sizes: Sequence[str]
     untied: Sequence[str]  # the sizes that the text has no name for
     independent: Sequence[Sequence[Name]]
+    has_kinks: bool = False  # a derivative was taken of what has none at some points
+
+    def indices_of(self, relation: Relation) -> list[Name]:
+        return [x for x in self.indices if x in free_names(relation.difference)]
+
+    def is_condition(self, given: Relation) -> bool:
+        """Such as i != j: it limits the indices of the other relations."""
+        picks_entries = any(isinstance(x, Unit) for x in walk(given.difference))
+        return bool(self.indices_of(given)) and not picks_entries
+
+    def conditions_on(self, relation: Relation) -> list[Relation]:
+        own = {*self.indices_of(relation)}
+        return [x for x in self.givens if self.is_condition(x) and {*self.indices_of(x)} <= own]
 
     @property
     def is_estimated(self) -> bool:
@@ -134,6 +146,7 @@ class Shaper:
     ranges: dict[Name, Dimension] = field(default_factory=dict)  # of the indices in scope
     named: dict[str, Dimension] = field(default_factory=dict)
     dimensions: list[Dimension] = field(default_factory=list)
+    kinks: bool = False
     fresh: count = field(default_factory=count)  # type: ignore[type-arg]
 
     def typed(self, ties: Mapping[str, str] | None = None) -> Typed:
@@ -179,9 +192,13 @@ class Shaper:
         }
         indices = {name: _size(size) for name, size in self.ranges.items()}
         sizes = [x.name for x in self._roots() if x.name]
-        return Typed(
-            claims, givens, variables, indices, sizes, list(untied), self.statement.independent
-        )
+        independent = self.statement.independent
+        found = Typed(claims, givens, variables, indices, sizes, [*untied], independent, self.kinks)
+        others = [x for x in (*claims, *givens) if x in claims or not found.is_condition(x)]
+        for condition in filter(found.is_condition, givens):
+            limited = any(condition in found.conditions_on(x) for x in others)
+            require(limited, "it is unclear what a condition on the indices applies to")
+        return found
 
     def _traits(self, name: Name) -> frozenset[str]:
         found = ["random"] * (name in self.random) + ["whole"] * (name in self.integers)
@@ -361,18 +378,15 @@ class Shaper:
             return Product((factor,) * abs(times)) if times else Filled("identity", *shape), shape
         if tree == Constant("e"):
             return Call("exp", (exponent,)), SCALAR
-        if isinstance(power, fmpq) or self._is_whole(exponent):
-            return Power(tree, literal(power) if isinstance(power, fmpq) else exponent), SCALAR
-        return Call("exp", (Product((exponent, Call("ln", (tree,)))),)), SCALAR
+        return Power(tree, literal(power) if isinstance(power, fmpq) else exponent), SCALAR
 
-    def _is_whole(self, tree: Tree) -> bool:
-        return all(
-            isinstance(x, Sum | Negate | Product | Extent)
-            or (isinstance(x, Number) and x.value.q == 1)
-            or x in self.integers
-            or x in self.ranges
-            for x in walk(tree)
-        )
+    def _require_independent(self, name: Name, body: Tree) -> None:
+        """An equation between two scalars may make one a function of the other."""
+        for given in self.statement.givens:
+            about = free_names(given.difference)
+            if given.sign == "=" and name in about and self.sorts.get(name) == "scalar":
+                linked = sorted(str(x) for x in about & free_names(body) if x != name)
+                require(not linked, f"{', '.join(linked)} may depend on {name}, by a given")
 
     def _layout(self, blocks: list[list[Shaped]]) -> Shaped:
         def common(line: Sequence[Shaped], side: int) -> Side:
@@ -427,6 +441,7 @@ class Shaper:
                 self.sorts.get(index, "scalar") == "scalar",
                 f"an integral over {index} is not understood",
             )
+            self._require_independent(index, tree.body)
             low, high = (self._scalar(x, "a limit") for x in (tree.low, tree.high))
             return Iterated(
                 tree.kind, index, low, high, self._scalar(tree.body, "an integrand")
@@ -546,6 +561,8 @@ class Shaper:
             name in names(meant) or not others,
             f"{', '.join(others)} may depend on {name}; define it, or declare it constant",
         )
+        self._require_independent(name, body)
+        self.kinks |= has_kinks(meant, name)
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]
         units = [Unit(i, rows)] * bool(rows) + [Transpose(Unit(j, columns))] * bool(columns)

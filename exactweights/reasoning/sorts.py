@@ -24,9 +24,9 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning.naming import FAMILY, NONSCALAR, is_capital
+from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.shapes import MisfitError, Shaper, Typed
-from exactweights.reasoning.statement import Statement
+from exactweights.reasoning.statement import FAMILY, NONSCALAR, Statement
 
 MAX_TRIED = 600
 MAX_FITTING = 8

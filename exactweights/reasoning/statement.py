@@ -20,11 +20,14 @@ from exactweights.notation.tree import (
     Sum,
     Transpose,
     Tree,
+    is_numeric,
     literal,
 )
 
 MAX_CHARACTERS = 4_000
 MAX_GIVENS = 40
+FAMILY = "\N{BULLET}"  # stands for each index in the name of a family such as x_i
+NONSCALAR = ("vector", "row", "matrix", "square")
 ZERO, IDENTITY = literal(0), Filled("identity", None, None)
 
 
@@ -243,6 +246,7 @@ def _parts(text: str) -> Iterator[tuple[list[Token], bool]]:
 
 def _relations(text: str) -> tuple[list[Relation], list[Relation]]:
     found: tuple[list[Relation], list[Relation]] = [], []
+    subjects: list[Tree] = []  # as the a of a, b > 0
     for part, is_condition in _parts(text):
         sides: list[list[Token]] = [[]]
         signs, depth = [], 0
@@ -254,12 +258,18 @@ def _relations(text: str) -> tuple[list[Relation], list[Relation]]:
                 sides.append([])
             else:
                 sides[-1].append(token)
-        if is_condition and not signs and [token.kind for token in part] == ["NAME"]:
-            continue  # as in "for all x", which goes without saying
+        if not signs and part[0].kind == "NAME" and isinstance(name := parse(part), Name):
+            subjects.append(name)
+            continue
         require(signs and all(sides), "it is no relation, such as a = b")
         trees = list(map(parse, sides))
+        shared = len(signs) == 1 and isinstance(trees[0], Name) and is_numeric(trees[1])
+        require(shared or not subjects, "it is unclear what is said of the names before a comma")
+        found[is_condition].extend(Relation(x, signs[0], trees[1]) for x in subjects)
+        subjects.clear()
         for relation in map(Relation, trees, signs, trees[1:]):
             is_order = relation.sign in _ORDERS.values()
             found[is_condition].extend([_symmetric(relation.difference)] * is_order + [relation])
-    require(found[0], "it is no relation, such as a = b")
+    # Names may be left over only from "for all x", which goes without saying.
+    require(found[0] and (is_condition or not subjects), "it is no relation, such as a = b")
     return found

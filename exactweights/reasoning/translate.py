@@ -3,12 +3,12 @@
 A size that is a number, or is made of blocks, gives an `Array` of terms. Every other stays a name.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction as Rational
 from functools import reduce
-from itertools import chain, product
+from itertools import chain, count, islice, permutations, product
 from typing import Any
 
 from flint import fmpq
@@ -41,6 +41,7 @@ from exactweights.notation.tree import (
     Transpose,
     Tree,
     Unit,
+    children,
     is_number,
     literal,
     walk,
@@ -50,9 +51,8 @@ from exactweights.reasoning.averages import Averages
 from exactweights.reasoning.closed_forms import ClosedForms
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
-from exactweights.reasoning.naming import FAMILY
 from exactweights.reasoning.shapes import Typed, Variable
-from exactweights.reasoning.statement import Relation
+from exactweights.reasoning.statement import FAMILY, Relation
 
 MAX_UNROLLED = 30
 Bindings = Mapping[Name, int | str | Term]  # of an index: its value, or its letter; or a variable
@@ -65,7 +65,11 @@ def blocks(size: Size) -> list[terms.Dimension]:
 class Translator:
     def __init__(self, typed: Typed, budget: Budget) -> None:
         self.typed, self.knowledge = typed, Knowledge(budget)
-        self.functions = Functions(self.knowledge)
+        parts = (
+            x for relation in (*typed.claims, *typed.givens) for x in walk(relation.difference)
+        )
+        has_binomials = any(getattr(x, "function", "") == "binomial" for x in parts)
+        self.functions = Functions(self.knowledge, has_binomials)
         self.averages = Averages(self.knowledge, self.functions)
         self.values = {
             name: self._variable(name, x) for name, x in typed.variables.items() if not x.arguments
@@ -89,6 +93,7 @@ class Translator:
         ]
         for name in having("natural"):
             self.knowledge.assume(self.values[name], ">=", "a natural number")
+        self.continuous: set[Term] = set()  # the variables of integration
         self.free: dict[Name, int | str | Term] = {name: str(name) for name in typed.indices}
 
     def _variable(self, name: Name, variable: Variable) -> Value:
@@ -233,20 +238,26 @@ class Translator:
                 [self._inverse(base) if (power or 0) < 0 else base] * abs(int(power or 0)),
             )
         if power is None:
-            whole = all(
-                name in bound or "whole" in self.typed.variables[name].traits
-                for name in free_names(tree.exponent)
-            )
-            polynomial = not any(
-                isinstance(x, Constant | Call | Fraction | Power) for x in walk(tree.exponent)
-            )
-            if whole and polynomial and all(c.denominator == 1 for _, c in exponent.monomials):
+            if self._is_whole(tree.exponent, bound):
                 return self.functions.counted_power(base, exponent)
-            return self.functions.exp(exponent * self.functions.ln(base))
-        if power > 0 and power.denominator == 1 and power % 2 == 0 and len(base.monomials) < 30:
-            self.knowledge.learn(rules.square(self.functions.whole_power(base, int(power) // 2)))
-            return self.functions.without_whole_roots(self.functions.power(base, power))
+            return self.functions.real_power(base, exponent)
+        if power > 0 and power.denominator == 1 and power % 2 == 0:
+            half = self.functions.whole_power(base, int(power) // 2)
+            square = self.knowledge.times(half, half)
+            self.knowledge.learn(rules.square(half))
+            return self.functions.without_whole_roots(square)
         return self.functions.power(base, power)
+
+    def _is_whole(self, tree: Tree, bound: Bindings) -> bool:
+        match tree:
+            case Name() if tree in bound:
+                return bound[tree] not in self.continuous
+            case Name():
+                return "whole" in self.typed.variables[tree].traits
+            case Number(value):
+                return bool(value.q == 1)
+        closed = isinstance(tree, Sum | Negate | Product | Times | Extent)
+        return closed and all(self._is_whole(x, bound) for x in children(tree))
 
     def _inverse(self, value: Value) -> Value:
         if isinstance(value, Term):
@@ -343,11 +354,11 @@ class Translator:
         if found := self._triangle(tree, bound):
             return found
         size = tree.high.size if isinstance(tree.high, Extent) else None
-        letter = _bound_letter(len(bound))
+        letter = next(_spare_letters(bound))
         inner, known = {**bound, tree.index: letter}, set(self.knowledge.equations)
         if tree.kind == "sum" and tree.index not in free_names(tree.body) and not tree.skipping:
-            count = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
-            return self._times(count, self.of(tree.body, bound))
+            length = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
+            return self._times(length, self.of(tree.body, bound))
         need(isinstance(size, str) and is_number(tree.low, 1), "a sum with these limits")
         assert isinstance(size, str)
         body, unit = self.of(tree.body, inner), self.knowledge.unit(letter, size)
@@ -403,9 +414,8 @@ class Translator:
         above = ends[0] == ONE and ends[1] in (n, n - 1) and ends[2:] == [i + 1, n]
         below = ends[0] in (ONE, 2 * ONE) and ends[1:] == [n, ONE, i - 1]
         body = Product((*factors, inner.body))
-        there, back = (
-            self.of(body, {**bound, outer.index: a, inner.index: b}) for a, b in ("uv", "vu")
-        )
+        letters = permutations(islice(_spare_letters(bound), 2))
+        there, back = (self.of(body, {**bound, outer.index: a, inner.index: b}) for a, b in letters)
         need((above or below) and there == back, "this double sum")
         whole = Iterated("sum", inner.index, literal(1), Extent(size), body, outer.index)
         total: Term = self.of(Iterated("sum", outer.index, literal(1), Extent(size), whole), bound)
@@ -417,9 +427,10 @@ class Translator:
         t = self.knowledge.variable(object(), _label(tree.index))
         forms = ClosedForms(self.functions, t)
         if tree.kind == "sum":
-            need(not tree.skipping, "this series")
+            need(not tree.skipping and self._is_whole(tree.low, bound), "this series")
             index = t + self._scalar(tree.low, bound)
             return forms.series(self._scalar(tree.body, {**bound, tree.index: index}))
+        self.continuous.add(t)
         ends = (
             x > 0 if isinstance(x, float) else not x.monomials or self.knowledge.evident(x)
             for x in (low, high)
@@ -436,7 +447,7 @@ class Translator:
             self.typed.givens, key=lambda x: (x.sign == "=", len(list(walk(x.difference))))
         ):
             with suppress(UntranslatableError):
-                if indices := [x for x in self.typed.indices if x in free_names(given.difference)]:
+                if indices := self.typed.indices_of(given):
                     self._take_for_all(given, indices)
                 else:
                     self._take(given)
@@ -472,15 +483,11 @@ class Translator:
 
     def _take_for_all(self, given: Relation, indices: list[Name]) -> None:
         """What holds for each index also holds summed, against unit columns or on its own."""
-        conditions = [
-            x
-            for x in self.typed.givens
-            if (about := free_names(x.difference)) and about <= {*indices}
-        ]
+        conditions = self.typed.conditions_on(given)
         distinct = [
             x
             for x in conditions
-            if x.sign == "!=" and isinstance(x.left, Name) and isinstance(x.right, Name)
+            if x.sign == "!=" and len(indices) == 2 and {x.left, x.right} == {*indices}
         ]
         sizes = [self.typed.indices[x] for x in indices]
         need(conditions == distinct and len(indices) < 3, "such a condition")
@@ -496,8 +503,8 @@ class Translator:
                     self._take(given, dict(zip(indices, numbers, strict=True)))
             return
         self._take(given, self.free)
-        for depth in range(2) if not indices[1:] else ():  # for use inside sums
-            self._take(given, {indices[0]: _bound_letter(len(self.free) + depth)})
+        for letter in islice(_spare_letters({}), 0 if indices[1:] else 2):  # for use inside sums
+            self._take(given, {indices[0]: letter})
         units = [Unit(x, size) for x, size in zip(indices, sizes, strict=True)]
         is_scalar = getattr(self.of(given.difference, self.free), "shape", None) == SCALAR
         sides = [([], []), ([], [Transpose(units[0])]), ([units[0]], [Transpose(units[-1])])]
@@ -522,8 +529,10 @@ def _label(name: Name) -> str:
     return f"{name.letter}_{subscript}".rstrip("_").replace("\\", "")
 
 
-def _bound_letter(depth: int) -> str:
-    return "ijkl"[depth % 4] + "'" * (1 + depth // 4)
+def _spare_letters(bound: Bindings) -> Iterator[str]:
+    """For the index of a sum. A free index has no prime."""
+    letters = (x + "'" * primes for primes in count(1) for x in "ijkl")
+    return (x for x in letters if x not in bound.values())
 
 
 def _rational(number: fmpq) -> Rational:

@@ -148,3 +148,73 @@ print(ew.prove("E[XYZ] = E[X]E[YZ]", "X, Y, Z: random"), ew.prove("(ABC)^T = C^T
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [
+        # A given holds only under its condition.
+        (r"\sum_{i=1}^n \sum_{j=1}^n w_i w_j \sigma_{ij} = 0", r"\sigma_{ij} = 0; i \ne j"),
+        ("x_1 = 0", "x_i = 0; i > 1"),
+        *((r"\sum_{i=1}^n x_i = 0", f"x_i = 0; {x}") for x in ("i < n", "i = 1", r"i \ne j")),
+        ("x_j = 0", r"x_i = 0; i \ne j"),
+        ("f(-1) = -1", "f(x) = x; x > 0"),
+        (r"\sum_{i=1}^n x_i > 0", r"x_i > 0; i \le m"),
+        (r"\sum_{i=1}^n w_i \ge 0", r"w_i \ge 0; i \ne m"),
+        # Bound names are kept apart.
+        (r"x_i \sum_{i=1}^n \sum_{j=1}^n (\max(x_i,10^{15}) - \max(x_j,10^{15}))^2 = 0", ""),
+        (r"\int_0^1 \sqrt{t}^2 dt + \int_{-0.00001}^1 |t| dt = 1 - 0.00001^2/2", ""),
+        # No rule assumes that something is not zero.
+        ("|x - 1234|^p > 0", "p > 0"),
+        ("(x - 1234)^{2n - 2} > 0", "n > 1"),
+        (r"\binom{30}{k}^2 > 0", "k: natural"),
+        (r"\frac{d}{dx}((x - 1234)|x - 1234|) > 0", ""),
+        (r"\frac{d}{dx} (x^{1/3})^9 > 0", ""),
+        # A given may make one variable depend on another.
+        (r"\frac{d}{dx}(x^2 + y^2) = 2x", "x^2 + y^2 = 1"),
+        (r"\int_0^1 y \, dx = y", "y = x^2"),
+        (r"\mathrm{tr}(H) = n", "H = X(X^TX)^{-1}X^T"),
+        ("(-1)^{2E[N]} = 1", "N: random; N: integer"),
+    ],
+)
+def test_a_false_claim_is_never_exact(claim, givens):
+    assert decided(claim, givens).verdict != "exact"
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [
+        ("(fg)' = f'g + fg'", ""),
+        ("(fg)' = f'g + fg'", "f, g: function"),
+        (r"e^{i\pi} + 1 = 0", ""),
+        ("f(0) = 0", "f(x + y) = f(x) + f(y)"),
+        (r"x \ge 0", r"y = \sqrt{x}"),
+        (r"\mathrm{Var}(X) = 0", "c = X; c: constant"),
+        (r"\mathbf{1}^T x = x_n", "x_i = 0; i < n"),
+        (r"\log 100 = 2", ""),
+        (r"x^T A x \ge 0", r"A \ge 0"),
+        (r"\int_0^1 y \, dx = 1/3", "y = x^2"),
+        (r"\frac{d}{dx}(x^2 + y^2) = 0", "x^2 + y^2 = 1"),
+    ],
+)
+def test_what_is_true_as_authors_mean_it_is_never_wrong(claim, givens):
+    assert decided(claim, givens).verdict != "wrong"
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [
+        (r"\sqrt{ab} \le \frac{a+b}{2}", r"a, b \ge 0"),
+        (r"1 + 2 + \cdots + n = \frac{n(n+1)}{2}", ""),
+        (r"\sum_{k=0}^{n-1} r^k = \frac{1 - r^n}{1 - r}", ""),
+        (r"\|Qx\| = \|x\|", "Q: orthogonal"),
+        (r"f'(x) = \frac1x", r"f(x) = \ln x; x > 0"),
+        (r"\frac{d}{dx} x^n = n x^{n-1}", ""),
+        (r"\frac{d}{dx} a^x = a^x \ln a", "a > 0"),
+        (r"\binom{n}{k} = \frac{n!}{k!(n-k)!}", ""),
+        (r"k\binom{n}{k} = n\binom{n-1}{k-1}", ""),
+        (r"\sum_i \sum_j w_i w_j c_{ij} = \sum_i w_i^2 c_{ii}", r"c_{ij} = 0 \text{ for } i \ne j"),
+    ],
+)
+def test_claims_as_a_newcomer_types_them(claim, givens):
+    assert decided(claim, givens).verdict == "exact"
