@@ -5,6 +5,8 @@ above their difference. So they may test a claim, but never prove one.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from flint import arb, fmpq
@@ -27,6 +29,7 @@ ENDLESS: dict[Tree, float] = {
 }
 DIGITS = 15
 AGREEMENT, RADIUS = 1e-9, 1e-7  # relative to the value, or to 1 if that is larger
+SHORT = 10  # in a longer range, a peak may pass between the nodes
 FAR = 200  # beyond it, a value that is out of range is a tail that has died away
 
 
@@ -41,8 +44,13 @@ def integral(body: Callable[[Real], Any], low: Real, high: Real) -> arb:
     inner = [x for x in (mp.mpf(-3), mp.zero, mp.one / 3, mp.mpf(2)) if min(a, b) < x < max(a, b)]
     middle = a + 1 if b == mp.inf else b - 1 if a == -mp.inf else (a + 2 * b) / 3
     split = [a, *(sorted(inner, reverse=b < a) or [middle]), b]
-    seen = mp.quad(lambda x: abs(f(x)), split, maxdegree=3)
-    require_defined(a == b or seen > RADIUS, "an integrand is tiny wherever it was looked at")
+    if abs(b - a) > SHORT:
+        seen = mp.quad(lambda x: abs(f(x)), split, maxdegree=3)
+        require_defined(seen > RADIUS, "an integrand is tiny wherever it was looked at")
+    else:
+        with suppress(UndefinedError):  # a few nodes are enough for a polynomial
+            ranges = [a, b], [a, middle, b]
+            return _agreed(*(mp.quadgl(f, ends, maxdegree=2) for ends in ranges))
     return _agreed(mp.quad(f, [a, b], maxdegree=6), mp.quad(f, split, maxdegree=5))
 
 
@@ -56,11 +64,18 @@ def series(body: Callable[[Real], Any], start: int) -> arb:
     return _agreed(first, rest + mp.fsum(f(start + k) for k in range(3)))
 
 
-def _in_floats(body: Callable[[Real], Any]) -> tuple[Any, Callable[[Any], Any]]:
+@cache
+def _context() -> Any:
+    """Our own, so that the precision of mpmath's is left alone. It keeps its nodes."""
     import mpmath
 
-    mp, known = mpmath.MPContext(), dict[Any, Any]()
+    mp = mpmath.MPContext()
     mp.dps = DIGITS
+    return mp
+
+
+def _in_floats(body: Callable[[Real], Any]) -> tuple[Any, Callable[[Any], Any]]:
+    mp, known = _context(), dict[Any, Any]()
 
     def f(x: Any) -> Any:
         if x not in known:

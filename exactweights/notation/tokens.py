@@ -209,6 +209,8 @@ class _Reader:
     def _big(self, kind: str) -> None:
         limits = {}
         while (mark := self._next()) in ("_", "^", r"\limits", r"\nolimits") or mark.isspace():
+            if mark in limits:  # a second one, which the grammar will refuse
+                break
             self.stack.pop()
             if mark in "_^":
                 limits[mark] = self._subscript()

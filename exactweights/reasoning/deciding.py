@@ -62,15 +62,14 @@ def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
 def _decided(claim: str, givens: list[str]) -> Decision:
     stated = statement.read(claim, givens)
     found = _under_every_sort(naming.resolved(stated))
-    # The other readings are of school arithmetic, and are not meant beside letters.
-    for reading in (x for x in readings.others(stated.trees) if x in ("slash", "mixed")):
-        with suppress(MisfitError):
-            other = _under_every_sort(naming.resolved(stated, reading))
-            if other.verdict != found.verdict:
-                return Decision(
-                    "unchecked",
-                    f"{readings.DOUBTS[reading]}, and the verdict depends on it; add brackets",
-                )
+    for reading in readings.others(stated.trees):
+        # A slash can mislead either way. The other readings are unusual, and only excuse a claim.
+        if reading in ("slash", "mixed") or found.verdict == "wrong":
+            with suppress(MisfitError):
+                other = _under_every_sort(naming.resolved(stated, reading)).verdict
+                if other != found.verdict and (other != "unchecked" or found.verdict != "wrong"):
+                    reason = f"{readings.DOUBTS[reading]}, and the verdict depends on it"
+                    return Decision("unchecked", reason)
     return found
 
 

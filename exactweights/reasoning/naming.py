@@ -200,7 +200,11 @@ class _Namer:
                     self.wide.add(name)
                 case Product(factors):
                     pairs = pairwise(factors)
-                    self.wide |= {b for a, b in pairs if isinstance(b, Name) and is_capital(a)}
+                    self.wide |= {
+                        b
+                        for a, b in pairs
+                        if isinstance(b, Name) and (is_capital(a) or isinstance(a, Transpose))
+                    }
         self.wide -= {x for x in self.bare if statement.has(x, "scalar")}
         self.families: dict[Name, list[list[Tree]]] = {}
         for name in self.bare:

@@ -353,6 +353,8 @@ def follows(claim: Relation, *facts: Fact) -> Fact:
     >>> follows(relation((w + v).T * M * (w + v), "=", w.T * M * w), null)
     v^T M v + 2 v^T M w = 0, given M v = 0
     """
+    if not all(isinstance(fact.claim, Relation) for fact in facts):
+        raise ProofError("a fact is no plain relation; give it its values first")
     signs = [fact for fact in facts if isinstance(fact.claim, Relation) and fact.claim.sign != "="]
     start = reduce(Fact.__add__, signs) if signs else None
     gap = claim.term - term_of(start) if start else claim.term
