@@ -54,6 +54,14 @@ def test_the_table_of_verdicts():
         assert [f.verdict for f in ew.check_text(f"${example}$").findings] == [verdict]
 
 
+def test_the_table_of_what_prove_reads():
+    page = (ROOT / "docs/prove.md").read_text(encoding="utf-8")
+    table = page.partition("all `exact` |")[2].partition("\n\n")[0]
+    verdicts = {claim: ew.prove(claim).verdict for claim in re.findall("`(.*?)`", table)}
+    assert len(verdicts) == 17
+    assert verdicts == dict.fromkeys(verdicts, "exact")
+
+
 def block(page, language):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]

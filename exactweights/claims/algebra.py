@@ -15,6 +15,7 @@ from exactweights.notation.readings import arithmetic, ranges
 from exactweights.notation.scalars import overlap, require
 from exactweights.notation.tree import (
     Brackets,
+    Call,
     Fraction,
     Layout,
     Name,
@@ -32,6 +33,7 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import identities
+from exactweights.reasoning.naming import is_capital
 
 _NOT_AN_IDENTITY = "it is not an identity, so it may be a definition or an equation to solve"
 _FLAT = {Number, Name, Sum, Negate, Product, Times, Power}
@@ -96,6 +98,12 @@ def _require_plain_variables(parts: list[Tree], variables: Collection[Name]) -> 
     """Refuse letters that may be functions, differentials, operators or matrices."""
     for name in sorted(variables, key=str):
         require(not (name.bold or _NO_NUMBER.fullmatch(name.letter)), f"{name} may be no number")
+    for call in (x for x in parts if isinstance(x, Call)):
+        wide = call.function in ("tr", "det", "norm", "inner")
+        if not any(isinstance(x, Layout) for x in walk(call)):
+            for name in sorted(names(call) & {*variables}, key=str):
+                determinant = call.function == "abs" and is_capital(name)
+                require(not (wide or determinant), f"{name} may be a vector or a matrix")
     uses, calls = Counter(part for part in parts if isinstance(part, Name)), Counter[Name]()
     for product in (part for part in parts if isinstance(part, Product)):
         for first, second in pairwise(product.factors):

@@ -98,7 +98,7 @@ def listed(failure: Failure, typed: Typed) -> dict[str, str]:
     """The values at which the claim fails, and those of its sides."""
     model = failure.model
     random = [name for name, x in typed.variables.items() if "random" in x.traits]
-    found = {name: str(size) for name, size in model.sizes.items() if name not in typed.untied}
+    found = {name: str(size) for name, size in model.sizes.items()}
     found |= {label(name): _spelled(x) for name, x in model.values.items() if name not in random}
     if random:
         chances: dict[str, fmpq] = {}

@@ -5,11 +5,12 @@ from fractions import Fraction
 from exactweights.notation.arrays import Array
 from exactweights.notation.evaluate import Budget, ExhaustedError
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tree import Tree, names
+from exactweights.notation.tree import Name, Power, Tree, names, walk
 from exactweights.reasoning import search, words
 from exactweights.reasoning.knowledge import UntranslatableError
 from exactweights.reasoning.proving import EFFORT
 from exactweights.reasoning.shapes import Typed, Variable
+from exactweights.reasoning.statement import Relation
 from exactweights.reasoning.translate import Translator
 
 Polynomial = dict[tuple[str, ...], Fraction]  # each monomial lists a name as often as its power
@@ -19,7 +20,13 @@ def _translator(*trees: Tree) -> Translator:
     variables = {
         x: Variable(1, 1, frozenset()) for tree in trees for x in sorted(names(tree), key=str)
     }
-    return Translator(Typed([], [], variables, {}, [], [], []), Budget(EFFORT))
+    # Whether or not it is Euler's number, an e with letters in its exponent is positive.
+    e, parts = Name("e"), (x for tree in trees for x in walk(tree))
+    raised = any(isinstance(x, Power) and x.base == e and names(x.exponent) for x in parts)
+    typed = Typed([], [Relation(e, ">")] * raised, variables, {}, [], [], [])
+    translator = Translator(typed, Budget(EFFORT))
+    translator.take_givens()
+    return translator
 
 
 def equal(left: Tree, right: Tree) -> bool:
@@ -31,10 +38,9 @@ def equal(left: Tree, right: Tree) -> bool:
         raise UnreadableError("it is too large to expand") from None
     except UntranslatableError:
         return False
-    equations, inverses = (
-        list(x.values()) for x in (translator.knowledge.equations, translator.knowledge.inverses)
-    )
-    return all(search.vanishing(x - y, equations, inverses) for x, y in zip(a, b, strict=True))  # type: ignore[arg-type]
+    equations = list(translator.knowledge.equations.values())
+    inverses = list(translator.knowledge.inverses.values())
+    return all(search.vanishing(x - y, equations, inverses) for x, y in zip(a, b, strict=True))
 
 
 def expanded(tree: Tree) -> Polynomial:

@@ -201,9 +201,7 @@ class _Namer:
                 case Product(factors):
                     pairs = pairwise(factors)
                     self.wide |= {
-                        b
-                        for a, b in pairs
-                        if isinstance(b, Name) and (is_capital(a) or isinstance(a, Transpose))
+                        b for a, b in pairs if isinstance(b, Name) and _acts_on_a_column(a)
                     }
         self.wide -= {x for x in self.bare if statement.has(x, "scalar")}
         self.families: dict[Name, list[list[Tree]]] = {}
@@ -403,6 +401,11 @@ class _Namer:
         self.remarks.add(f"{name} is the mean of the {plain}_i")
         total = Iterated("sum", index, literal(1), TO_THE_END, Call("entry", (base, index)))
         return Call("mean", (total,))
+
+
+def _acts_on_a_column(tree: Tree) -> bool:
+    is_entry = len(getattr(tree, "subscript", "")) > 1
+    return isinstance(tree, Transpose) or (is_capital(tree) and not is_entry)
 
 
 def is_capital(tree: Tree) -> bool:

@@ -20,6 +20,7 @@ from exactweights.notation.tree import (
     Sum,
     Transpose,
     Tree,
+    is_number,
     is_numeric,
     literal,
 )
@@ -44,7 +45,7 @@ class Relation:
 
     @property
     def difference(self) -> Tree:
-        return self.left if self.right == ZERO else Sum((self.left, Negate(self.right)))
+        return self.left if is_number(self.right, 0) else Sum((self.left, Negate(self.right)))
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ _MEMBERSHIP = re.compile(
     r"(.+?)\\in\s*(?:\\mathbb\s*|\\)\{?([RNZ])\}?\s*(?:\^\s*\{?([^{}]+)\}?)?\s*"
 )
 _ORDERS = {r"\succeq": "semidefinite", r"\succcurlyeq": "semidefinite", r"\succ": "definite"}
+_DEFINITE = re.compile(r"([^=<>]+?)(\\succ(?:eq|curlyeq)?)\s*0")
 _CONDITION = re.compile(r"(for( all| every| each)?|if|when|whenever|where|with|given)")
 
 
@@ -162,6 +164,8 @@ class _Declarations:
                 else kind
             )
             text = f"{found[1]}: {sort}"
+        if found := _DEFINITE.fullmatch(text.strip("$ ")):
+            text = f"{found[1]}: positive {_ORDERS[found[2]]}"
         if not (found := _DECLARATION.fullmatch(text)):
             return _relations(text)
         subjects = [parse(part) for part, _ in _parts(found[1])]

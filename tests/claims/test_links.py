@@ -247,3 +247,17 @@ def test_a_report_is_a_finite_list_of_findings():
     assert [finding.verdict for finding in report] == ["exact", "wrong"]
     with pytest.raises(KeyError):
         report["Wrong"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Mw = wM",
+        r"\det(A + B) = \det(A) + \det(B)",
+        "tr(A) = A",
+        "|2A| = 2|A|",
+        r"\|xy\| = \|x\|\|y\|",
+    ],
+)
+def test_what_holds_only_of_scalars_is_not_exact_of_what_may_be_matrices(claim):
+    assert [f.verdict for f in ew.check_text(f"${claim}$").findings] == ["unchecked"]

@@ -210,6 +210,7 @@ def test_what_is_true_as_authors_mean_it_is_never_wrong(claim, givens):
         (r"1 + 2 + \cdots + n = \frac{n(n+1)}{2}", ""),
         (r"\sum_{k=0}^{n-1} r^k = \frac{1 - r^n}{1 - r}", ""),
         (r"\|Qx\| = \|x\|", "Q: orthogonal"),
+        (r"x^TMx \ge 0", r"M \succeq 0; x \in \mathbb{R}^n"),
         (r"f'(x) = \frac1x", r"f(x) = \ln x; x > 0"),
         (r"\frac{d}{dx} x^n = n x^{n-1}", ""),
         (r"\frac{d}{dx} a^x = a^x \ln a", "a > 0"),
