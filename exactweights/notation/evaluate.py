@@ -35,6 +35,7 @@ from exactweights.notation.tree import (
     Tree,
     Unit,
     names,
+    walk,
 )
 
 MAX_ROWS = 12
@@ -223,6 +224,11 @@ class _Evaluation:
         self.budget.spend(int(high - low) + 1)
         skipped = tree.skipping and self.of(tree.skipping, local)
         values = [at(fmpq(k)) for k in range(int(low), int(high) + 1) if k != skipped]
+        for part in (
+            () if values else walk(tree.body)
+        ):  # 1/n has no value at 0, in a sum or before it
+            if isinstance(part, Fraction) and free_names(part.bottom) <= free_names(tree):
+                scalars.reciprocal(self._real(part.bottom, local))
         if tree.kind == "product":
             return self._fold(times, values or [ONE])
         if values:

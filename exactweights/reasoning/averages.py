@@ -79,6 +79,7 @@ class Averages:
     random: set[Symbol] = field(default_factory=set)
     independent: Sequence[Collection[Symbol]] = ()  # groups whose members are
     entrywise: Collection[Symbol] = ()  # columns whose entries are independent
+    identical: Collection[Symbol] = ()  # and have one distribution
 
     def _simplified(self, value: Term) -> Term:
         """With each coefficient in lowest terms, since atoms no longer cancel after averaging."""
@@ -205,6 +206,8 @@ class Averages:
 
     def _mean(self, x: Symbol) -> Term:
         value = words.of_letter((x, False))
+        if x in self.identical:
+            return self._constant("common E", value) * terms.ones(x.shape[0])
         return self._constant("E", value, shape=x.shape, symmetric=value == value.T)
 
     def _are_independent(self, a: Term, b: Term) -> bool:
@@ -222,6 +225,10 @@ class Averages:
             return means
         if x != y:
             return self._constant("Cov", a, b, shape=shape) + means
+        if x in self.identical:
+            variance = self._constant("common Var", a)
+            self.knowledge.assume(variance, ">=", "a variance")
+            return variance * terms.identity(x.shape[0]) + means
         if x in self.entrywise:
             covariance = terms.diag(self._constant("Var", a, shape=x.shape))
         else:

@@ -26,10 +26,11 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning import decision, naming, proving, repair, sorts, statement, trials
 from exactweights.reasoning.decision import Decision
+from exactweights.reasoning.dimensions import MisfitError, UnclearError
 from exactweights.reasoning.knowledge import UntranslatableError
 from exactweights.reasoning.naming import Named
-from exactweights.reasoning.shapes import MisfitError, Typed
 from exactweights.reasoning.sorts import Assignment
+from exactweights.reasoning.typed import Typed
 
 # The work that is allowed, in steps of the evaluator.
 FIRST_TRIAL, FULL_TRIAL, SHRINKING, ONE_REPAIR = 60_000, 120_000, 30_000, 20_000
@@ -50,7 +51,7 @@ def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
     try:
         found = _decided(claim, givens)
     except MisfitError as error:
-        mended = _repaired(claim, givens)
+        mended = None if isinstance(error, UnclearError) else _repaired(claim, givens)
         return Decision("wrong" if mended else "unchecked", str(error), repair=mended)
     except UnreadableError as error:
         return Decision("unchecked", str(error))
@@ -155,8 +156,9 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
         reading = (*decision.described(typed), *remarks)
         varies = typed.variables or typed.sizes
         trial = trials.tried(typed, 21 if varies else 1, FIRST_TRIAL // share)
-        if refuted and trial.models and not trial.failure and len(typed.untied) > 1:
-            reason = "it holds only for some readings of its sizes; give them, as in 'X: n x p'"
+        guessed = len(typed.untied) > 1 or (typed.untied and not typed.sizes)
+        if refuted and trial.models and not trial.failure and guessed:
+            reason = "it holds only for some readings of its sizes; give them, as in 'X: n x 2'"
             return Decision("unchecked", reason, reading)
         if trial.models and not trial.failure:
             try:

@@ -12,8 +12,8 @@ from exactweights.notation.arrays import Array, Value
 from exactweights.notation.scalars import bounds
 from exactweights.notation.tree import Name, Size
 from exactweights.reasoning.models import Failure
-from exactweights.reasoning.shapes import Typed
 from exactweights.reasoning.statement import FAMILY
+from exactweights.reasoning.typed import Typed
 
 WIDTH = 100
 Standing = Literal["exact", "wrong", "tested", "unchecked"]
@@ -60,6 +60,7 @@ def label(name: Name) -> str:
 def described(typed: Typed) -> list[str]:
     """The sort of each name, with like names together."""
     groups: dict[str, list[str]] = {}
+    has_chance = any("random" in x.traits for x in typed.variables.values())
     for name, x in sorted(typed.variables.items(), key=lambda item: str(item[0])):
         rows, columns = _size(x.rows), _size(x.columns)
         kind = (
@@ -84,7 +85,8 @@ def described(typed: Typed) -> list[str]:
             else kind
         )
         kind = "whole number" if "whole" in x.traits and kind == "scalar" else kind
-        groups.setdefault("random " * ("random" in x.traits) + kind, []).append(label(name))
+        chance = "random " if "random" in x.traits else "constant " * has_chance
+        groups.setdefault(chance + kind, []).append(label(name))
     return [f"{', '.join(names)}: {kind}" for kind, names in groups.items()]
 
 

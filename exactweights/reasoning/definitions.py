@@ -64,6 +64,10 @@ def _defines(use: Use, body: Tree, rest: Statement, indices: set[Name], counts: 
     plain = {x for x in parameters if isinstance(x, Name)}
     entries = (x for x in walk(body) if isinstance(x, Call) and x.function == "entry")
     stray = free_names(body) & {x for entry in entries for x in children(entry)[1:]}
+    if not parameters and not _use(body):
+        varying = _outside_moments(body) & stray - counts
+        for run in (x for tree in rest.trees for x in walk(tree) if isinstance(x, Iterated)):
+            _require_apart(name, run, varying)
     # What is declared of it in these ways would be lost with the name.
     special = rest.has(name, "independent", "integer", "natural", "constant")
     if name in names(body) or len(plain) < len(parameters) or stray - plain - counts or special:
@@ -71,6 +75,24 @@ def _defines(use: Use, body: Tree, rest: Statement, indices: set[Name], counts: 
     if FAMILY in name.subscript and not plain <= indices:
         return False
     return not _is_conditional(plain, rest) or _is_used_only_as(use, rest)
+
+
+def _outside_moments(tree: Tree) -> frozenset[Name]:
+    """An index in a moment, as in m = E[X_i], says that the moment is the same for all."""
+    if getattr(tree, "function", "") in ("E", "Var", "Cov", "Corr"):
+        return frozenset()
+    return (
+        names(tree)
+        if isinstance(tree, Name)
+        else frozenset().union(*map(_outside_moments, children(tree)))
+    )
+
+
+def _require_apart(name: Name, run: Iterated, varying: frozenset[Name]) -> None:
+    require(
+        run.index not in varying or name not in names(run.body),
+        f"{name} may vary with {run.index}; give it that argument or subscript",
+    )
 
 
 def _is_conditional(parameters: set[Name], rest: Statement) -> bool:
@@ -127,11 +149,8 @@ def defined(
         return tree
 
     def replaced(tree: Tree) -> Tree:
-        for run in (x for x in walk(tree) if isinstance(x, Iterated) and x.index in outer):
-            require(
-                name not in names(run.body),
-                f"{name} may vary with {run.index}; write it as {name}({run.index})",
-            )
+        for run in (x for x in walk(tree) if isinstance(x, Iterated)):
+            _require_apart(name, run, outer)
         tree = applied(tree) if parameters else substituted(tree, {name: body})
         too_long = any(islice(walk(tree), MAX_NODES, None))
         require(not too_long, "it is too long, with its definitions written out")

@@ -3,15 +3,15 @@
 from fractions import Fraction
 
 from exactweights.notation.arrays import Array
-from exactweights.notation.evaluate import Budget, ExhaustedError
+from exactweights.notation.evaluate import ExhaustedError
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import Name, Power, Tree, names, walk
 from exactweights.reasoning import search, words
+from exactweights.reasoning.givens import assumed
 from exactweights.reasoning.knowledge import UntranslatableError
-from exactweights.reasoning.proving import EFFORT
-from exactweights.reasoning.shapes import Typed, Variable
 from exactweights.reasoning.statement import Relation
 from exactweights.reasoning.translate import Translator
+from exactweights.reasoning.typed import Typed, Variable
 
 Polynomial = dict[tuple[str, ...], Fraction]  # each monomial lists a name as often as its power
 
@@ -23,10 +23,7 @@ def _translator(*trees: Tree) -> Translator:
     # Whether or not it is Euler's number, an e with letters in its exponent is positive.
     e, parts = Name("e"), (x for tree in trees for x in walk(tree))
     raised = any(isinstance(x, Power) and x.base == e and names(x.exponent) for x in parts)
-    typed = Typed([], [Relation(e, ">")] * raised, variables, {}, [], [], [])
-    translator = Translator(typed, Budget(EFFORT))
-    translator.take_givens()
-    return translator
+    return assumed(Typed([], [Relation(e, ">")] * raised, variables, {}, [], [], []))
 
 
 def equal(left: Tree, right: Tree) -> bool:

@@ -21,8 +21,8 @@ from exactweights.notation.evaluate import Atoms, Budget, Model, evaluate, free_
 from exactweights.notation.scalars import Real, UndefinedError, require_defined
 from exactweights.notation.tree import Expectation, Name, Number, Tree, children
 from exactweights.reasoning import distributions
-from exactweights.reasoning.shapes import Typed, Variable
 from exactweights.reasoning.statement import Relation
+from exactweights.reasoning.typed import Typed, Variable
 
 ZERO, ONE = fmpq(0), fmpq(1)
 BLUR = arb("1e-4")  # a ball that is wider, relative to its value, shows nothing

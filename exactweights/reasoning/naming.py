@@ -246,6 +246,12 @@ class _Namer:
                 return Call("entry", (self.of(value), *found))
             case Apply(function, arguments, orders):
                 return Apply(function, tuple(map(self.of, arguments)), orders)
+            case Iterated(_, index):
+                meant = mapped(tree, self.of)
+                for name in sorted(names(meant), key=str):
+                    below = re.sub(r"\\[a-zA-Z]+", "", str(name).partition("_")[2])
+                    require(str(index) not in below, f"the indices of {name} are not understood")
+                return meant
             case Dots():
                 raise UnreadableError(ellipses.UNCLEAR)
         return mapped(tree, self.of)

@@ -7,7 +7,7 @@ from exactweights.kernel import rules
 from exactweights.kernel.rules import Fact
 from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation.arrays import Array
-from exactweights.notation.evaluate import Budget, ExhaustedError, free_names
+from exactweights.notation.evaluate import ExhaustedError, free_names
 from exactweights.notation.tree import (
     Call,
     Iterated,
@@ -25,13 +25,12 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import inequalities, search
+from exactweights.reasoning.givens import assumed
 from exactweights.reasoning.knowledge import Knowledge, UntranslatableError, need
 from exactweights.reasoning.search import Step
-from exactweights.reasoning.shapes import Typed
 from exactweights.reasoning.statement import Relation
-from exactweights.reasoning.translate import Translator
+from exactweights.reasoning.typed import Typed
 
-EFFORT = 40_000  # products of monomials, in writing the claim out
 MAX_SHOWN = 600  # characters of a term
 
 
@@ -53,7 +52,8 @@ def proof(typed: Typed) -> Proof:
 
 
 def _of(claim: Relation, typed: Typed) -> Proof:
-    need(claim.sign in ("=", "<=", ">=") or not typed.has_kinks, "a strict bound at a kink")
+    at_points = claim.sign not in ("=", "<=", ">=") or any(x.sign == "=" for x in typed.givens)
+    need(not (at_points and typed.has_kinks), "what may turn on a derivative at a kink")
     failure = UntranslatableError("no proof was found")
     for lead, goals, scope in _tactics(claim, typed):
         try:
@@ -129,7 +129,9 @@ def _by_induction(
             pass
         case _:
             return
-    if n in free_names(run.body) or n not in typed.variables:
+    # A root or logarithm that exists at n need not exist at the steps on the way.
+    partial = (_is_root(x) or getattr(x, "function", "") == "ln" for x in walk(closed))
+    if n in free_names(run.body) or n not in typed.variables or any(partial):
         return
 
     def at(tree: Tree, name: Name, *parts: Tree) -> Tree:
@@ -140,18 +142,18 @@ def _by_induction(
         (closed, at(run.body, run.index, run.high, literal(1)))
     )
     step = Relation(joined, "=", at(closed, n, n, literal(1)))
+    whole = replace(typed.variables[n], traits=frozenset({"whole"}))
     givens = [x for x in typed.givens if n not in free_names(x.difference)]
     yield (
         [f"By induction on {n}: first for one term, and then from {n} to {n} + 1."],
         [first, step],
-        replace(typed, givens=givens),
+        replace(typed, givens=givens, variables={**typed.variables, n: whole}),
     )
 
 
 def _directly(claim: Relation, typed: Typed) -> Proof:
-    translator = Translator(typed, Budget(EFFORT))
+    translator = assumed(typed)
     knowledge = translator.knowledge
-    translator.take_givens()
     value = translator.of(claim.difference, translator.free)
     if any(function == "abs" for function, _ in knowledge.meanings.values()):
         value = translator.of(claim.difference, translator.free)  # more signs are known now

@@ -60,7 +60,7 @@ def _edits(text: str) -> Iterator[list[Edit]]:
     yield [(k, k, " 2" if text[k : k + 1] == " " else "2") for k in starts] + [
         (m.end(), m.end(), " -") for m in pieces if m[0] == "="
     ]
-    yield [(*m.span(), "") for m in pieces if m[0] == "-"]
+    yield [(*m.span(), "") for m in pieces if m[0] in "+-"]
     spelled = dict.fromkeys(m[0] for m in letters)
     yield [
         (*m.span(), x + " " * (len(x) > 1))
@@ -74,4 +74,7 @@ def _edits(text: str) -> Iterator[list[Edit]]:
         for a, b in pairwise(letters)
         if not text[a.end() : b.start()].strip()
     ]
-    yield [(m.start(), m.start(), f" {x} ") for m in letters for x in (*spelled, "+", "-")]
+    gaps = sorted({k for m in letters + marks for k in m.span()})
+    yield [(k, k, f" {x} ") for k in gaps for x in spelled]
+    joins = [b.start() for a, b in pairwise(letters) if not text[a.end() : b.start()].strip()]
+    yield [(k, k, f" {sign} ") for k in joins for sign in "+-"]

@@ -7,7 +7,6 @@ from itertools import count
 
 from flint import fmpq
 
-from exactweights.notation import limits
 from exactweights.notation.evaluate import Model, evaluate, free_names
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require, whole
@@ -27,7 +26,6 @@ from exactweights.notation.tree import (
     Number,
     Power,
     Product,
-    Size,
     Sum,
     Times,
     Transpose,
@@ -40,98 +38,23 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning.calculus import differential, has_kinks
+from exactweights.reasoning.dimensions import (
+    SCALAR,
+    Dimension,
+    Shape,
+    Side,
+    UnclearError,
+    fit,
+    size_of,
+    unify,
+)
 from exactweights.reasoning.statement import FAMILY, Relation, Statement
+from exactweights.reasoning.typed import Typed, Variable
+
+Shaped = tuple[Tree, Shape]
 
 MAX_SIZE = 12  # that is written as a number
 HALF = literal(fmpq(1, 2))
-
-
-class MisfitError(UnreadableError):
-    """The shapes do not fit, with these sorts for the names."""
-
-
-def _fit(condition: object, reason: str) -> None:
-    if not condition:
-        raise MisfitError(reason)
-
-
-@dataclass(eq=False)
-class Dimension:
-    """Unknown until it is joined with another, or given `parts`. It is never 1."""
-
-    same: "Dimension | None" = None
-    parts: "tuple[Side, ...] | None" = None
-    name: str | None = None
-    owned: bool = False  # by a variable, and not only by I or a column of ones
-
-    def root(self) -> "Dimension":
-        return self.same.root() if self.same else self
-
-
-Side = Dimension | None  # None is 1
-Shape = tuple[Side, Side]
-SCALAR: Shape = (None, None)
-Shaped = tuple[Tree, Shape]
-
-
-def unify(a: Side, b: Side, what: str) -> None:
-    if a is None or b is None:
-        return _fit(a is b, what)
-    a, b = a.root(), b.root()
-    if a is b:
-        return None
-    named, parted = [x for x in (a, b) if x.name], [x for x in (a, b) if x.parts]
-    _fit(
-        len(named) < 2 and not (named and parted) and not _within(a, b) and not _within(b, a), what
-    )
-    if a.parts and b.parts:
-        _fit(len(a.parts) == len(b.parts), what)
-        for pair in zip(a.parts, b.parts, strict=True):
-            unify(*pair, what)
-    b.same, a.parts, a.name, a.owned = a, a.parts or b.parts, a.name or b.name, a.owned or b.owned
-    return None
-
-
-def _within(a: Dimension, b: Dimension) -> bool:
-    return any(x and (x.root() is a or _within(a, x.root())) for x in b.parts or ())
-
-
-@dataclass(frozen=True)
-class Variable:
-    rows: Size
-    columns: Size
-    traits: frozenset[str]
-    arguments: int = 0  # of an unknown function
-
-
-@dataclass(frozen=True)
-class Typed:
-    """A statement that can be evaluated."""
-
-    claims: Sequence[Relation]
-    givens: Sequence[Relation]
-    variables: Mapping[Name, Variable]
-    indices: Mapping[Name, Size]  # that are free, and so stand for all their values
-    sizes: Sequence[str]
-    untied: Sequence[str]  # the sizes that the text has no name for
-    independent: Sequence[Sequence[Name]]
-    has_kinks: bool = False  # a derivative was taken of what has none at some points
-
-    def indices_of(self, relation: Relation) -> list[Name]:
-        return [x for x in self.indices if x in free_names(relation.difference)]
-
-    def is_condition(self, given: Relation) -> bool:
-        """Such as i != j: it limits the indices of the other relations."""
-        picks_entries = any(isinstance(x, Unit) for x in walk(given.difference))
-        return bool(self.indices_of(given)) and not picks_entries
-
-    def conditions_on(self, relation: Relation) -> list[Relation]:
-        own = {*self.indices_of(relation)}
-        return [x for x in self.givens if self.is_condition(x) and {*self.indices_of(x)} <= own]
-
-    @property
-    def is_estimated(self) -> bool:
-        return any(limits.is_estimated(x.difference) for x in (*self.claims, *self.givens))
 
 
 @dataclass
@@ -153,6 +76,8 @@ class Shaper:
         """`ties` says which letter or number some of the untied sizes are."""
         claims = list(map(self._relation, self.statement.claims))
         givens = [x for x in map(self._relation, self.statement.givens) if x.sign != "shaped"]
+        for name in sorted(self.shapes.keys() & self.functions.keys(), key=str):
+            raise UnreadableError(f"{name.letter} is used in two ways")
         self._gather_strays()
         spelled = {
             x.letter for tree in self.statement.trees for x in walk(tree) if isinstance(x, Name)
@@ -172,25 +97,25 @@ class Shaper:
                 case Name(letter, "", False) if letter in self.named and tree not in self.ranges:
                     return Extent(letter) if letter not in untied else tree
                 case Filled(kind, rows, columns):
-                    return Filled(kind, _size(rows), _size(columns))
+                    return Filled(kind, size_of(rows), size_of(columns))
                 case Unit(index, size):
-                    return Unit(settled(index), _size(size))
+                    return Unit(settled(index), size_of(size))
                 case Extent(size):
-                    return Extent(_size(size))
+                    return Extent(size_of(size))
             return mapped(tree, settled)
 
         claims, givens = ([x.mapped(settled) for x in part] for part in (claims, givens))
         used = frozenset[Name]().union(*(names(x.difference) for x in (*claims, *givens)))
         variables = {
             name: Variable(
-                _size(rows), _size(columns), self._traits(name), self.functions.get(name, 0)
+                size_of(rows), size_of(columns), self._traits(name), self.functions.get(name, 0)
             )
             for name, (rows, columns) in (
                 self.shapes | dict.fromkeys(self.functions, SCALAR)
             ).items()
             if name in used and name not in self.ranges
         }
-        indices = {name: _size(size) for name, size in self.ranges.items()}
+        indices = {name: size_of(size) for name, size in self.ranges.items()}
         sizes = [x.name for x in self._roots() if x.name]
         independent = self.statement.independent
         found = Typed(claims, givens, variables, indices, sizes, [*untied], independent, self.kinks)
@@ -218,6 +143,7 @@ class Shaper:
         if text and text.isdigit():
             require(0 < int(text) <= MAX_SIZE, f"a size is past the limit of {MAX_SIZE}")
             return Dimension(parts=(None,) * int(text)) if text != "1" else None
+        require(not self.statement.has(Name(text or ""), "random"), f"the size {text} is random")
         found = Dimension(name=text, owned=owned)
         found = self.named.setdefault(text, found) if text else found
         self.dimensions.append(found)
@@ -271,7 +197,7 @@ class Shaper:
 
     def _scalar(self, tree: Tree, what: str) -> Tree:
         meant, shape = self.of(tree)
-        _fit(shape == SCALAR, f"{what} is no scalar")
+        fit(shape == SCALAR, f"{what} is no scalar")
         return meant
 
     def of(self, tree: Tree) -> Shaped:
@@ -292,18 +218,8 @@ class Shaper:
             case Negate(value):
                 meant, shape = self.of(value)
                 return Negate(meant), shape
-            case Transpose(value, prime):
-                meant, (rows, columns) = self.of(value)
-                wide = any(
-                    isinstance(x, Filled | Layout) or self.shapes.get(x, SCALAR) != SCALAR
-                    for x in walk(meant)
-                    if isinstance(x, Name | Filled | Layout)
-                )
-                _fit(
-                    wide,
-                    "a prime stands on a scalar" if prime else "a power T could be a transpose",
-                )
-                return Transpose(meant), (columns, rows)
+            case Transpose():
+                return self._transposed(tree)
             case Product(factors):
                 return self._product(list(map(self.of, factors)))
             case Times(left, sign, right):
@@ -336,6 +252,16 @@ class Shaper:
                 return self._call(function, list(map(self.of, arguments)))
         raise UnreadableError("it holds notation that is not understood")
 
+    def _transposed(self, tree: Transpose) -> Shaped:
+        """Of a formula in scalars, ^T can only be a power, and that if T is a name elsewhere."""
+        meant, (rows, columns) = self.of(tree.value)
+        wide = {name for name, shape in self.shapes.items() if shape != SCALAR}
+        if names(meant) & wide or any(isinstance(x, Filled | Layout) for x in walk(meant)):
+            return Transpose(meant), (columns, rows)
+        if tree.prime or Name("T") not in self.sorts:
+            raise UnclearError("a prime or a T stands on a scalar")
+        return self._power((meant, SCALAR), self._scalar(Name("T"), "an exponent"))
+
     def _product(self, factors: list[Shaped]) -> Shaped:
         """From the left. A row after a matrix opens a scalar, as in A u'v."""
         runs: list[tuple[list[Tree], Shape]] = [([], SCALAR)]
@@ -350,7 +276,7 @@ class Shaper:
                 runs[-1][0].append(Product((*trees, tree)))
             else:
                 runs.append(([*trees, tree], own))
-        _fit(len(runs) == 1, "it multiplies things whose shapes do not fit")
+        fit(len(runs) == 1, "it multiplies things whose shapes do not fit")
         return Product(tuple(runs[0][0])), runs[0][1]
 
     def _times(self, left: Shaped, sign: str, right: Shaped) -> Shaped:
@@ -411,10 +337,10 @@ class Shaper:
         meant, (rows, columns) = self.of(base)
         is_family = isinstance(base, Name) and FAMILY in base.subscript
         if len(indices) == 2:
-            _fit(rows and columns, "what has two indices is no matrix")
+            fit(rows and columns, "what has two indices is no matrix")
             first, second = self._unit(indices[0], rows), self._unit(indices[1], columns)
             return Product((Transpose(first), meant, second)), SCALAR
-        _fit(
+        fit(
             len(indices) == 1 and (is_family or bool(rows) != bool(columns)),
             "what has an index is no vector",
         )
@@ -477,16 +403,17 @@ class Shaper:
         require(len(arguments) in allowed, f"{kind} does not take {len(arguments)} arguments")
         about = frozenset[Name]().union(*map(names, arguments))
         known = all(self.statement.has(x, "constant", "scalar") or x in self.ranges for x in about)
-        _fit(about & self.random or known, f"nothing in {kind}[...] is known to be random")
+        if not (about & self.random or known):
+            raise UnclearError(f"nothing in {kind}[...] is known to be random")
         found = list(map(self.of, arguments))
         if kind == "E":
             return Expectation(found[0][0]), found[0][1]
-        _fit(all(shape[1] is None for _, shape in found), f"{kind} is taken of a matrix")
+        fit(all(shape[1] is None for _, shape in found), f"{kind} is taken of a matrix")
         x, y = (Sum((tree, Negate(Expectation(tree)))) for tree, _ in (found[0], found[-1]))
         shape = found[0][1][0], found[-1][1][0]
         if kind != "Corr":
             return Expectation(Product((x, Transpose(y)))), shape
-        _fit(shape == SCALAR, "a correlation is taken of a vector")
+        fit(shape == SCALAR, "a correlation is taken of a vector")
         spreads = tuple(Power(Expectation(Product((z, Transpose(z)))), HALF) for z in (x, y))
         return Fraction(Expectation(Product((x, y))), Product(spreads)), SCALAR
 
@@ -506,7 +433,7 @@ class Shaper:
                 square = Product((x, Transpose(x)) if columns else (Transpose(x), x))
                 return Power(Call("tr", (square,)) if rows and columns else square, HALF), SCALAR
             case "norm 1":
-                _fit(rows and not columns, "a 1-norm is taken of what is no vector")
+                fit(rows and not columns, "a 1-norm is taken of what is no vector")
                 k = self._index()
                 return Iterated(
                     "sum",
@@ -526,7 +453,7 @@ class Shaper:
                 assert isinstance(x, Iterated)
                 return Fraction(x, x.high), (rows, columns)
         require(function != "antiderivative", "an integral without limits has to be a whole side")
-        _fit(
+        fit(
             all(shape == SCALAR for _, shape in arguments),
             f"{function} is taken of what is no scalar",
         )
@@ -583,7 +510,7 @@ class Shaper:
             tree: Tree = Product((*units, rate))
             shape, is_row = (rows, columns), is_row or (self.transposed_jacobians and not columns)
         else:
-            _fit(not columns and not (shape[0] and shape[1]), "this derivative is no matrix")
+            fit(not columns and not (shape[0] and shape[1]), "this derivative is no matrix")
             tree = Product((rate if shape[0] else Transpose(rate), Transpose(Unit(i, rows))))
             shape, is_row = (
                 (shape[0] or shape[1], rows),
@@ -596,10 +523,3 @@ class Shaper:
 
 def _is_zero(tree: Tree) -> bool:
     return is_number(tree, 0)
-
-
-def _size(side: Side | int) -> Size:
-    if not isinstance(side, Dimension):
-        return 1
-    root = side.root()
-    return tuple(map(_size, root.parts)) if root.parts else root.name or 1

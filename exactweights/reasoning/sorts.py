@@ -24,9 +24,11 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
+from exactweights.reasoning.dimensions import MisfitError
 from exactweights.reasoning.naming import is_capital
-from exactweights.reasoning.shapes import MisfitError, Shaper, Typed
+from exactweights.reasoning.shapes import Shaper
 from exactweights.reasoning.statement import FAMILY, NONSCALAR, Statement
+from exactweights.reasoning.typed import Typed
 
 MAX_TRIED = 600
 MAX_FITTING = 8
@@ -168,14 +170,21 @@ class _Uses:
             if x in self.averaged and not has(x, "constant", "random") and x not in self.integers
         ]
         sure = declared | {x for x in open_ if x in self.alone and x.letter not in "abc"}
-        seldom = {
-            x for x in open_ if x.letter in _SELDOM_RANDOM or has(x, "matrix", "square") or declared
-        }
-        unsure = [x for x in open_ if x not in sure and x not in seldom][:5]
+        seldom = {x for x in open_ if self._is_seldom_random(x, bool(declared))}
+        unsure = [x for x in open_ if x not in sure and x not in seldom]
+        require(len(unsure) <= 5, "too many sorts are open; declare which names are random")
         return [
             frozenset(sure | {x for x, is_random in zip(unsure, picked, strict=True) if is_random})
             for picked in product((True, False), repeat=len(unsure))
         ]
+
+    def _is_seldom_random(self, name: Name, others_declared: bool) -> bool:
+        if self.statement.has(name, "matrix", "square") or name in self.statement.shapes:
+            return True
+        if not is_capital(name):
+            return name.letter in _SELDOM_RANDOM
+        coefficient = name.letter in _SELDOM_RANDOM or others_declared
+        return coefficient and (self.has_matrices or name in self.scalars)
 
     def choices(self, name: Name, random: bool) -> Choices:
         has, capital = self.statement.has, is_capital(name)

@@ -5,11 +5,9 @@ A size that is a number, or is made of blocks, gives an `Array` of terms. Every 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction as Rational
 from functools import reduce
-from itertools import chain, count, islice, permutations, product
-from typing import Any
+from itertools import chain, count, islice, permutations
 
 from flint import fmpq
 
@@ -51,8 +49,8 @@ from exactweights.reasoning.averages import Averages
 from exactweights.reasoning.closed_forms import ClosedForms
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
-from exactweights.reasoning.shapes import Typed, Variable
-from exactweights.reasoning.statement import FAMILY, Relation
+from exactweights.reasoning.statement import FAMILY
+from exactweights.reasoning.typed import Typed, Variable
 
 MAX_UNROLLED = 30
 Bindings = Mapping[Name, int | str | Term]  # of an index: its value, or its letter; or a variable
@@ -85,6 +83,9 @@ class Translator:
         self.averages.random = {s for name in having("random") for s in symbols[name]}
         whole = {name: s for name, found in symbols.items() for s in found if len(found) == 1}
         self.averages.entrywise = {whole[x] for x in having("entrywise") if x in whole}
+        self.averages.identical = {
+            whole[x] for x in having("identical") if x in whole and whole[x].shape[1] == 1
+        }
         self.averages.independent = [
             {whole[x] for x in group if x in whole} for group in typed.independent
         ]
@@ -121,8 +122,6 @@ class Translator:
             )
 
         return Array([[block(i, j) for j in range(len(columns))] for i in range(len(rows))]).value
-
-    # Trees
 
     def of(self, tree: Tree, bound: Bindings) -> Value:
         self.knowledge.budget.spend(1)
@@ -354,7 +353,7 @@ class Translator:
         if found := self._triangle(tree, bound):
             return found
         size = tree.high.size if isinstance(tree.high, Extent) else None
-        letter = next(_spare_letters(bound))
+        letter = next(spare_letters(bound))
         inner, known = {**bound, tree.index: letter}, set(self.knowledge.equations)
         if tree.kind == "sum" and tree.index not in free_names(tree.body) and not tree.skipping:
             length = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
@@ -414,7 +413,7 @@ class Translator:
         above = ends[0] == ONE and ends[1] in (n, n - 1) and ends[2:] == [i + 1, n]
         below = ends[0] in (ONE, 2 * ONE) and ends[1:] == [n, ONE, i - 1]
         body = Product((*factors, inner.body))
-        letters = permutations(islice(_spare_letters(bound), 2))
+        letters = permutations(islice(spare_letters(bound), 2))
         there, back = (self.of(body, {**bound, outer.index: a, inner.index: b}) for a, b in letters)
         need((above or below) and there == back, "this double sum")
         whole = Iterated("sum", inner.index, literal(1), Extent(size), body, outer.index)
@@ -439,89 +438,6 @@ class Translator:
             self.knowledge.assume(t, ">", "the range of an integral")
         return forms.integral(self._scalar(tree.body, {**bound, tree.index: t}), low, high)
 
-    # Givens
-
-    def take_givens(self) -> None:
-        """Signs first, since they decide what roots and logarithms come to. Any may be left out."""
-        for given in sorted(
-            self.typed.givens, key=lambda x: (x.sign == "=", len(list(walk(x.difference))))
-        ):
-            with suppress(UntranslatableError):
-                if indices := self.typed.indices_of(given):
-                    self._take_for_all(given, indices)
-                else:
-                    self._take(given)
-
-    def _take(self, given: Relation, bound: Bindings | None = None) -> None:
-        value, assume = self.of(given.difference, bound or {}), self.knowledge.assume
-        if given.sign in ("=", "<", "<=", ">", ">="):
-            for entry in Array.of(value).entries():
-                sign: Any = (
-                    given.sign.replace("<", ">")
-                    if entry.shape == SCALAR or given.sign == "="
-                    else ">="
-                )
-                assume(-entry if "<" in given.sign else entry, sign, "given")
-                if sign == ">":
-                    self.functions.inverse(entry)
-                if sign == "=" and self.averages.sources(entry):
-                    assume(self.averages.expected(entry), "=", "the mean of a given")
-            return
-        need(isinstance(value, Term), "a property of blocks")
-        if given.sign in ("definite", "semidefinite") and value.shape == SCALAR:
-            self._take(replace(given, sign=">" if given.sign == "definite" else ">="), bound)
-        elif given.sign in ("definite", "semidefinite") and value == value.T:
-            self.knowledge.forms.append(value)
-        if given.sign in ("definite", "invertible") or (
-            given.sign == "!=" and value.shape == SCALAR
-        ):
-            self.functions.inverse(value)
-        elif given.sign == "!=" and value.shape[1] == 1:
-            assume(value.T * value, ">", "given")
-        elif given.sign == "diagonal" and value.shape != SCALAR:
-            assume(value - terms.diag(value * terms.ones(value.shape[0])), "=", "given")
-
-    def _take_for_all(self, given: Relation, indices: list[Name]) -> None:
-        """What holds for each index also holds summed, against unit columns or on its own."""
-        conditions = self.typed.conditions_on(given)
-        distinct = [
-            x
-            for x in conditions
-            if x.sign == "!=" and len(indices) == 2 and {x.left, x.right} == {*indices}
-        ]
-        sizes = [self.typed.indices[x] for x in indices]
-        need(conditions == distinct and len(indices) < 3, "such a condition")
-        if given in conditions:
-            a, b = (
-                self.of(Unit(x, size), self.free) for x, size in zip(indices, sizes, strict=True)
-            )
-            self.knowledge.assume(a.T * b, "=", "given")
-            return
-        if isinstance(sizes[0], tuple):
-            for numbers in product(*(range(1, len(blocks(size)) + 1) for size in sizes)):
-                if not distinct or len({*numbers}) > 1:
-                    self._take(given, dict(zip(indices, numbers, strict=True)))
-            return
-        self._take(given, self.free)
-        for letter in islice(_spare_letters({}), 0 if indices[1:] else 2):  # for use inside sums
-            self._take(given, {indices[0]: letter})
-        units = [Unit(x, size) for x, size in zip(indices, sizes, strict=True)]
-        is_scalar = getattr(self.of(given.difference, self.free), "shape", None) == SCALAR
-        sides = [([], []), ([], [Transpose(units[0])]), ([units[0]], [Transpose(units[-1])])]
-        for left, right in sides[: 2 + is_scalar] if given.sign == "=" else ():
-            tree: Tree = Product((*left, given.difference, *right))
-            for k, (index, size) in enumerate(zip(indices[::-1], sizes[::-1], strict=True)):
-                tree = Iterated(
-                    "sum",
-                    index,
-                    literal(1),
-                    Extent(size),
-                    tree,
-                    indices[0] if distinct and not k else None,
-                )
-            with suppress(UntranslatableError, terms.ProofError):
-                self._take(Relation(tree, "="))
-
 
 def _label(name: Name) -> str:
     """As a proof shows it, with no markup. Two names that come out alike are told apart later."""
@@ -529,7 +445,7 @@ def _label(name: Name) -> str:
     return f"{name.letter}_{subscript}".rstrip("_").replace("\\", "")
 
 
-def _spare_letters(bound: Bindings) -> Iterator[str]:
+def spare_letters(bound: Bindings) -> Iterator[str]:
     """For the index of a sum. A free index has no prime."""
     letters = (x + "'" * primes for primes in count(1) for x in "ijkl")
     return (x for x in letters if x not in bound.values())

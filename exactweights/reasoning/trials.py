@@ -8,7 +8,7 @@ from itertools import combinations, cycle, islice
 from exactweights.notation.evaluate import Budget, ExhaustedError, Model
 from exactweights.notation.scalars import UndefinedError
 from exactweights.reasoning.models import Failure, Sampler
-from exactweights.reasoning.shapes import Typed
+from exactweights.reasoning.typed import Typed
 
 SIZES = (2, 3, 4)
 _POOLS = ("generic", "positive", "tiny", "fractions", "small", "generic", "extreme")

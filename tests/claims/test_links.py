@@ -260,4 +260,4 @@ def test_a_report_is_a_finite_list_of_findings():
     ],
 )
 def test_what_holds_only_of_scalars_is_not_exact_of_what_may_be_matrices(claim):
-    assert [f.verdict for f in ew.check_text(f"${claim}$").findings] == ["unchecked"]
+    assert [f.verdict for f in check_text(f"${claim}$").findings] == ["unchecked"]

@@ -175,6 +175,21 @@ print(ew.prove("E[XYZ] = E[X]E[YZ]", "X, Y, Z: random"), ew.prove("(ABC)^T = C^T
         # A given may make one variable depend on another.
         (r"\frac{d}{dx}(x^2 + y^2) = 2x", "x^2 + y^2 = 1"),
         (r"\int_0^1 y \, dx = y", "y = x^2"),
+        (r"\sum_{i=1}^n y = ny", r"y = \beta x_i"),
+        # A subscript that holds the index is no label.
+        *(
+            (rf"\sum_{{i=1}}^n {x} = n {x}", "")
+            for x in ("x_{it}", "x_{i,t}", "x_{ijk}", r"\sigma_{x_i}", r"\hat{y_i}", r"\beta_{iM}")
+        ),
+        # What may be random is not taken for a constant.
+        (r"E[\sum_{i=1}^N X_i] = N\mu", r"E[X_i] = \mu; N: random"),
+        ("Var(X + Y) = Var(X)", "X: random"),
+        ("Var(A + B) = Var(A)", ""),
+        (r"Var(R) = \beta^2 Var(M)", r"R = \alpha + \beta M + \epsilon; R, M: random"),
+        (r"\sum_{k=1}^n 1 = n + 0\sqrt{n + 999 - a} + |a - 1000| + a - 1000", ""),
+        (r"\frac{d}{dx}(x|x|) = 2", "x^2 = x"),
+        (r"\mathrm{tr}(A) = A_{11} + A_{22}", "A: matrix"),
+        (r"\sum_{i=1}^n x_i = N\bar{x} + 1", ""),
         (r"\mathrm{tr}(H) = n", "H = X(X^TX)^{-1}X^T"),
         ("(-1)^{2E[N]} = 1", "N: random; N: integer"),
     ],
@@ -194,6 +209,8 @@ def test_a_false_claim_is_never_exact(claim, givens):
         (r"\mathrm{Var}(X) = 0", "c = X; c: constant"),
         (r"\mathbf{1}^T x = x_n", "x_i = 0; i < n"),
         (r"\log 100 = 2", ""),
+        (r"\sum_{i=1}^2 x_{it} = x_{1t} + x_{2t}", ""),
+        (r"\sum_{i=1}^n x_i = N\bar{x}", "N = n"),
         (r"x^T A x \ge 0", r"A \ge 0"),
         (r"\int_0^1 y \, dx = 1/3", "y = x^2"),
         (r"\frac{d}{dx}(x^2 + y^2) = 0", "x^2 + y^2 = 1"),
@@ -210,6 +227,17 @@ def test_what_is_true_as_authors_mean_it_is_never_wrong(claim, givens):
         (r"1 + 2 + \cdots + n = \frac{n(n+1)}{2}", ""),
         (r"\sum_{k=0}^{n-1} r^k = \frac{1 - r^n}{1 - r}", ""),
         (r"\|Qx\| = \|x\|", "Q: orthogonal"),
+        (r"\det(B) = B_{11}B_{22} - B_{12}B_{21}", r"B: 2 \times 2"),
+        (r"\sum_{t=1}^T \frac{c}{(1+r)^t} = c\frac{1 - (1+r)^{-T}}{r}", "r > 0"),
+        (r"\sum_{i=1}^n \frac1n = 1", ""),
+        (
+            r"Cov(\hat\beta) = s^2(X'X)^{-1}",
+            r"\hat\beta = (X'X)^{-1}X'y; y: random vector; Cov(y) = s^2 I",
+        ),
+        (
+            r"E[\frac{1}{n-1}\sum_{i=1}^n (X_i - \bar{X})^2] = \sigma^2",
+            r"X_i: iid; Var(X_i) = \sigma^2",
+        ),
         (r"x^TMx \ge 0", r"M \succeq 0; x \in \mathbb{R}^n"),
         (r"f'(x) = \frac1x", r"f(x) = \ln x; x > 0"),
         (r"\frac{d}{dx} x^n = n x^{n-1}", ""),
