@@ -218,7 +218,7 @@ class _Reader:
 
     def _letter(self, first: str) -> None:
         word = _SPELLED.match(first + "".join(piece for piece, _, _ in self.stack[:-8:-1]))
-        if word and self._last()[0] != "NAME":
+        if word and (self._last()[0] != "NAME" or word[0] in ("Var", "Cov", "Corr")):
             del self.stack[1 - len(word[0]) :]
             self._emit(*_SIMPLE.get(f"\\{word[0].lower()}", ("NAME", word[0])))
         else:

@@ -216,6 +216,11 @@ def _unproved(
                 "proved",
                 proof=("Both sides are worked out exactly, or enclosed in intervals",),
             )
+    random = {name for name, x in typed.variables.items() if "random" in x.traits}
+    if any(random - {*group} for group in typed.independent):
+        return Decision(
+            "unchecked", f"its models are more independent than is given; and {obstacle}", reading
+        )
     sizes = (
         f", of size{'s' * (len(trial.sizes) > 1)} {listing(list(map(str, trial.sizes)))}"
         if trial.sizes

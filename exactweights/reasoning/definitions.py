@@ -1,5 +1,6 @@
 """Write out each given that defines a name, a function or a family such as x_i."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -18,7 +19,14 @@ from exactweights.notation.tree import (
     substituted,
     walk,
 )
-from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation, Statement
+from exactweights.reasoning.statement import (
+    FAMILY,
+    NONSCALAR,
+    PARAMETERS,
+    Relation,
+    Statement,
+    outside_moments,
+)
 
 MAX_NODES = 5_000  # in a side, with its definitions written out
 
@@ -65,7 +73,8 @@ def _defines(use: Use, body: Tree, rest: Statement, indices: set[Name], counts: 
     entries = (x for x in walk(body) if isinstance(x, Call) and x.function == "entry")
     stray = free_names(body) & {x for entry in entries for x in children(entry)[1:]}
     if not parameters and not _use(body):
-        varying = _outside_moments(body) & stray - counts
+        # An index in a moment, as in m = E[X_i], says that the moment is the same for all.
+        varying = outside_moments(body) & stray - counts
         for run in (x for tree in rest.trees for x in walk(tree) if isinstance(x, Iterated)):
             _require_apart(name, run, varying)
     # What is declared of it in these ways would be lost with the name.
@@ -74,18 +83,18 @@ def _defines(use: Use, body: Tree, rest: Statement, indices: set[Name], counts: 
         return False
     if FAMILY in name.subscript and not plain <= indices:
         return False
+    if plain and FAMILY not in name.subscript and not all(_varies(x, body) for x in plain):
+        return False
+    if rest.has(name, "random"):
+        chance = any(x.letter not in PARAMETERS or rest.has(x, "random") for x in names(body))
+        require(chance, f"{name} is random; declare what is random in its formula")
     return not _is_conditional(plain, rest) or _is_used_only_as(use, rest)
 
 
-def _outside_moments(tree: Tree) -> frozenset[Name]:
-    """An index in a moment, as in m = E[X_i], says that the moment is the same for all."""
-    if getattr(tree, "function", "") in ("E", "Var", "Cov", "Corr"):
-        return frozenset()
-    return (
-        names(tree)
-        if isinstance(tree, Name)
-        else frozenset().union(*map(_outside_moments, children(tree)))
-    )
+def _varies(argument: Name, body: Tree) -> bool:
+    """f(x) = x^2 defines f. But f(x) = 0, f(a) = a and f(x_0) = x_0 are about one point."""
+    plain = re.fullmatch(r"[d-zA-Z]|\\[a-zA-Z]+", argument.letter) and not argument.subscript
+    return bool(plain) and argument in names(body)
 
 
 def _require_apart(name: Name, run: Iterated, varying: frozenset[Name]) -> None:

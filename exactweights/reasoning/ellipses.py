@@ -24,7 +24,6 @@ from exactweights.notation.tree import (
     literal,
     mapped,
     names,
-    walk,
 )
 
 INDEX = Name("h")  # which authors seldom use
@@ -54,7 +53,7 @@ def _factors(tree: Tree) -> list[Tree]:
 def _with_run(kind: str, items: list[Tree]) -> tuple[Tree, ...]:
     at = items.index(Dots())
     before, after = items[:at], items[at + 1 :]
-    if before and after and Dots() not in after and not any(INDEX in walk(x) for x in items):
+    if before and after and Dots() not in after and not any(map(_holds_the_index, items)):
         if found := _run(kind, before, after[0]):
             return *before[: len(before) - found[0]], found[1], *after[1:]
         # Numbers commute, so n(n - 1)...1 may be read from its end.
@@ -71,6 +70,10 @@ def _with_run(kind: str, items: list[Tree]) -> tuple[Tree, ...]:
             if isinstance(count, Name) and _agree(before, steps, count):
                 return (found[1],)
     raise UnreadableError(UNCLEAR)
+
+
+def _holds_the_index(tree: Tree) -> bool:
+    return any(x == INDEX or INDEX.letter in x.subscript for x in names(tree))
 
 
 def _run(kind: str, before: list[Tree], last: Tree) -> tuple[int, Iterated] | None:
@@ -92,7 +95,9 @@ def _run(kind: str, before: list[Tree], last: Tree) -> tuple[int, Iterated] | No
             # What stands before the run must be of another kind, or 1 + 3 + ... + n would pass.
             letters = {name.letter for name in names(last)}
             others = [{name.letter for name in names(x)} for x in before[: len(before) - length]]
-            if length and all(x - letters for x in others[-1:]):
+            # In 1 + ... + (2n - 1), the steps might be of one or of two.
+            shown = length > 1 or last == count or count not in names(last) or bool(below)
+            if length and shown and all(x - letters for x in others[-1:]):
                 body = _instance(last, count, INDEX, everywhere)
                 return length, Iterated(kind, INDEX, literal(end - length + 1), count, body)
     return None

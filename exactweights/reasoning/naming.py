@@ -24,6 +24,7 @@ from exactweights.notation.tree import (
     Power,
     Product,
     Subscripted,
+    Sum,
     Transpose,
     Tree,
     is_number,
@@ -34,7 +35,7 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning import definitions, ellipses
 from exactweights.reasoning.scope import INDICES, OPERATORS, TO_THE_END, Scopes, applied, primed
-from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation, Statement
+from exactweights.reasoning.statement import FAMILY, MOMENTS, NONSCALAR, Relation, Statement
 
 _FUNCTION_LETTERS = ("f", "g", "h")
 
@@ -55,16 +56,29 @@ def resolved(statement: Statement, reading: str = "") -> Named:
     namer = _Namer(statement)
     statement = namer.declarations(statement.mapped(namer.of))
     statement = _with_derivatives_for_antiderivatives(statement)
-    statement = definitions.written_out(statement, namer.indices, namer.counts)
+    shifted = _shifted(statement)
+    heads = {side for x in statement.givens if x.sign == "=" for side in (x.left, x.right)}
     for name in sorted({x for tree in statement.trees for x in names(tree)}, key=str):
-        if mean := namer.mean(name):
+        if name not in heads and (mean := namer.mean(name)):
             statement = definitions.defined(statement, name, (), mean)
+    statement = definitions.written_out(statement, namer.indices, namer.counts)
     doubts = [
         f"{x} may be a factor or a particular function; declare it" for x in sorted(unsure, key=str)
     ]
-    return Named(
-        statement, sorted(namer.remarks), doubts + sorted(namer.doubts) + _doubts(statement)
-    )
+    doubts += [*sorted(namer.doubts), *shifted, *_doubts(statement)]
+    return Named(statement, sorted(namer.remarks), doubts)
+
+
+def _shifted(statement: Statement) -> list[str]:
+    """A doubt for each name like y_t in a given, if there is a y with another subscript."""
+    everywhere = {x for tree in statement.trees for x in names(tree)}
+    given = {x for relation in statement.givens for x in names(relation.difference)}
+    return [
+        f"what is given of {x} may hold at every index, and is taken only as it stands"
+        for x in sorted(given, key=str)
+        if re.search(r"\b[hkmnst]\b", x.subscript)
+        and any(other.letter == x.letter and other != x for other in everywhere)
+    ]
 
 
 def _doubts(statement: Statement) -> list[str]:
@@ -134,6 +148,7 @@ def _functions(statement: Statement) -> tuple[set[Name], set[Name]]:
     """The names that are functions, and those that may be: a bracket follows them everywhere."""
     parts = [x for tree in statement.trees for x in walk(tree)]
     calls: Counter[Tree] = Counter()
+    of_one_letter: set[Name] = set()  # nobody writes a product as x(t)
     for product in (x for x in parts if isinstance(x, Product)):
         for factor, after in pairwise(product.factors):
             marked = (
@@ -141,6 +156,8 @@ def _functions(statement: Statement) -> tuple[set[Name], set[Name]]:
                 and getattr(factor, "letter", "") not in _FUNCTION_LETTERS
             )
             calls[primed(factor)[0]] += bool(applied(after)) and not marked
+            if isinstance(factor, Name) and isinstance(getattr(after, "inner", None), Name):
+                of_one_letter.add(factor)
     sure = {name for name in statement.traits if statement.has(name, "function")}
     for given in statement.givens:
         match given:
@@ -160,8 +177,11 @@ def _functions(statement: Statement) -> tuple[set[Name], set[Name]]:
     sure |= {name for name in always if name.letter in _FUNCTION_LETTERS}
     return sure, {
         x
-        for x in always - sure
-        if uses[x] > 1 or x.letter in ("P", "p", "F", "B", "O", r"\Phi", r"\phi")
+        for x in (always | of_one_letter) - sure - {*statement.traits}
+        if x.letter not in (*OPERATORS, r"\partial", r"\nabla", "d")
+        if uses[x] > 1
+        or x in of_one_letter
+        or x.letter in ("P", "p", "F", "B", "O", r"\Phi", r"\phi")
     }
 
 
@@ -169,7 +189,7 @@ def _indices(subscript: str, pair: bool) -> list[Tree]:
     """None for a label. `pair` says that 12 is two indices."""
     if re.fullmatch(r"[a-z\d]{2}", subscript) and (pair or not subscript.isdigit()):
         subscript = ",".join(subscript)
-    if re.search(r"[a-zA-Z]{2}|\\", subscript):
+    if re.search(r"[a-zA-Z]{2}|[\\(]", subscript):
         return []
     try:
         return [readings.read(parse_text(part), "") for part in subscript.split(",")]
@@ -216,6 +236,8 @@ class _Namer:
         return replace(name, subscript=FAMILY * count)
 
     def of(self, tree: Tree) -> Tree:
+        for pair in pairwise(tree.factors) if isinstance(tree, Product) else ():
+            self._require_a_factor(*pair)
         match tree:
             case Name():
                 require(not self.statement.has(tree, "function"), f"write the argument of {tree}")
@@ -246,15 +268,31 @@ class _Namer:
                 return Call("entry", (self.of(value), *found))
             case Apply(function, arguments, orders):
                 return Apply(function, tuple(map(self.of, arguments)), orders)
-            case Iterated(_, index):
+            case Iterated(_, Name() as index) | Derivative(Name() as index):
                 meant = mapped(tree, self.of)
                 for name in sorted(names(meant), key=str):
                     below = re.sub(r"\\[a-zA-Z]+", "", str(name).partition("_")[2])
-                    require(str(index) not in below, f"the indices of {name} are not understood")
+                    require(
+                        name == index or index.letter not in below,
+                        f"the indices of {name} are not understood",
+                    )
                 return meant
             case Dots():
                 raise UnreadableError(ellipses.UNCLEAR)
         return mapped(tree, self.of)
+
+    def _require_a_factor(self, first: Tree, second: Tree) -> None:
+        """It is none in Delta y, dx or E^2[X], unless it is declared."""
+        name = first.base if isinstance(first, Power) else first
+        if not isinstance(name, Name) or name in self.statement.traits:
+            return
+        letter = getattr(second, "letter", "")
+        differential = name == Name("d") and (
+            letter in tuple("stuvxyzBW") or isinstance(second, Sum | Product)
+        )
+        mean = name == Name("E") and any(getattr(x, "function", "") in MOMENTS for x in self.parts)
+        operator = name in (Name(r"\Delta"), Name(r"\delta")) or differential or mean
+        require(not operator, f"{name} may be an operator; if it is none, declare its sort")
 
     def _name(self, name: Name) -> Tree:
         letter, subscript, declared = name.letter, name.subscript, name in self.statement.traits
@@ -265,7 +303,7 @@ class _Namer:
         )
         if letter in ("0", "1"):
             return Filled("ones", size, 1) if letter == "1" else literal(0)
-        if letter == "I" and not declared and (size or not subscript) and size not in tuple("ij"):
+        if letter == "I" and not declared and re.fullmatch(r"[dkmnpqrKNT\d]?", subscript):
             return Filled("identity", size, size)
         if name == Name(r"\infty"):
             return Constant("infinity")

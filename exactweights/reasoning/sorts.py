@@ -16,6 +16,7 @@ from exactweights.notation.tree import (
     Fraction,
     Iterated,
     Name,
+    Negate,
     Power,
     Product,
     Transpose,
@@ -27,24 +28,18 @@ from exactweights.notation.tree import (
 from exactweights.reasoning.dimensions import MisfitError
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.shapes import Shaper
-from exactweights.reasoning.statement import FAMILY, NONSCALAR, Statement
+from exactweights.reasoning.statement import (
+    FAMILY,
+    MOMENTS,
+    NONSCALAR,
+    PARAMETERS,
+    Statement,
+    outside_moments,
+)
 from exactweights.reasoning.typed import Typed
 
 MAX_TRIED = 600
 MAX_FITTING = 8
-_MOMENTS = ("E", "Var", "Cov", "Corr")
-_SELDOM_RANDOM = (
-    *"abcdkmnptwABCDHMN",
-    r"\alpha",
-    r"\beta",
-    r"\gamma",
-    r"\lambda",
-    r"\mu",
-    r"\sigma",
-    r"\rho",
-    r"\theta",
-    r"\Sigma",
-)
 
 Choices = list[tuple[str, int]]  # sorts, each with how far-fetched it is
 
@@ -111,6 +106,8 @@ class _Uses:
         self.narrow: set[Tree | None] = set()  # no vectors
         self.scalars: set[Tree | None] = set()
         self.after_capitals: set[Tree] = set()
+        self.coefficients: set[Tree] = set()  # as in Ax
+        self.inverted: set[Name] = set()  # as in (X'X)^-1
         self.averaged: set[Name] = set()
         self.alone: set[Tree | None] = set()
         counts: set[Name] = set()
@@ -120,6 +117,8 @@ class _Uses:
                     self.wide |= {x for x in [_subject(value)] if x}
                 case Power(base, exponent):
                     self.narrow.add(_subject(base))
+                    if isinstance(base, Product) and isinstance(exponent, Negate):
+                        self.inverted |= names(base)
                     self.scalars |= (
                         names(exponent)
                         if not any(isinstance(x, Transpose | Call) for x in walk(exponent))
@@ -130,6 +129,7 @@ class _Uses:
                     self.scalars.add(_subject(bottom))
                 case Product(factors):
                     self.after_capitals |= {b for a, b in pairwise(factors) if is_capital(a)}
+                    self.coefficients |= {getattr(x, "value", x) for x in factors[:-1]}
                 case Iterated(kind, index, low, high):
                     self.scalars.add(index)
                     counts |= names(low) | names(high) if kind != "integral" else set()
@@ -146,7 +146,7 @@ class _Uses:
                     len(arguments) < 2 or part.function == "inner"
                 ):
                     self.wide |= {x for x in map(_subject, arguments) if x}
-                case Call(function, arguments) if function in _MOMENTS:
+                case Call(function, arguments) if function in MOMENTS:
                     self.averaged |= names(part)
                     self.alone |= set(map(_subject, arguments))
         counts |= {Name(x) for shape in statement.shapes.values() for x in shape}
@@ -165,26 +165,35 @@ class _Uses:
         has = self.statement.has
         declared = {x for x in self.names if has(x, "random")}
         open_ = [
-            x
-            for x in self.names
-            if x in self.averaged and not has(x, "constant", "random") and x not in self.integers
+            x for x in self.names if not has(x, "constant", "random") and x not in self.integers
         ]
         sure = declared | {x for x in open_ if x in self.alone and x.letter not in "abc"}
-        seldom = {x for x in open_ if self._is_seldom_random(x, bool(declared))}
-        unsure = [x for x in open_ if x not in sure and x not in seldom]
+        maybe = {x for x in self.averaged if not self._is_constant_by_custom(x, sure)}
+        for given in (x for x in self.statement.givens if x.sign == "="):
+            about = outside_moments(given.difference)
+            maybe |= {x for x in about if about & sure and not self._is_matrix(x, sure)}
+        unsure = [x for x in open_ if x in maybe - sure]
         require(len(unsure) <= 5, "too many sorts are open; declare which names are random")
         return [
             frozenset(sure | {x for x, is_random in zip(unsure, picked, strict=True) if is_random})
             for picked in product((True, False), repeat=len(unsure))
         ]
 
-    def _is_seldom_random(self, name: Name, others_declared: bool) -> bool:
-        if self.statement.has(name, "matrix", "square") or name in self.statement.shapes:
+    def _is_constant_by_custom(self, name: Name, random: set[Name]) -> bool:
+        if "t" in name.subscript or any(x.letter == name.letter for x in random):
+            return False
+        return name.letter in PARAMETERS or self._is_matrix(name, random)
+
+    def _is_matrix(self, name: Name, random: set[Name]) -> bool:
+        """By declaration; or a capital that stands where a matrix of coefficients does."""
+        has, shape = self.statement.has, self.statement.shapes.get(name, ("1",))
+        if has(name, "matrix", "square") or "1" not in shape:
             return True
-        if not is_capital(name):
-            return name.letter in _SELDOM_RANDOM
-        coefficient = name.letter in _SELDOM_RANDOM or others_declared
-        return coefficient and (self.has_matrices or name in self.scalars)
+        usual = name.letter in "ABCDHMQ" or any(has(x, "vector") for x in random)
+        placed = name in self.inverted or (usual and name in self.coefficients)
+        return (
+            is_capital(name) and self.has_matrices and placed and not has(name, "scalar", "vector")
+        )
 
     def choices(self, name: Name, random: bool) -> Choices:
         has, capital = self.statement.has, is_capital(name)

@@ -20,6 +20,7 @@ from exactweights.notation.tree import (
     Sum,
     Transpose,
     Tree,
+    children,
     is_number,
     is_numeric,
     literal,
@@ -28,6 +29,9 @@ from exactweights.notation.tree import (
 MAX_CHARACTERS = 4_000
 MAX_GIVENS = 40
 FAMILY = "\N{BULLET}"  # stands for each index in the name of a family such as x_i
+MOMENTS = ("E", "Var", "Cov", "Corr")
+_GREEK_PARAMETERS = "alpha beta gamma lambda mu sigma rho theta phi Sigma"
+PARAMETERS = (*"abcdw", *(f"\\{x}" for x in _GREEK_PARAMETERS.split()))  # constants, by custom
 NONSCALAR = ("vector", "row", "matrix", "square")
 ZERO, IDENTITY = literal(0), Filled("identity", None, None)
 
@@ -187,10 +191,17 @@ class _Declarations:
             traits |= {trait for word in words for trait in PROPERTIES[word][0].split()}
             self.shapes |= {name: shape} if shape else {}
         self.independent += [names] * bool({"independent", "iid"} & {*words})
+        families = [x for x in names if x.subscript in tuple("ijkl")]
+        require(
+            "independent" not in words or not (families and names[1:]),
+            "it is unclear whether that is at each index, or for all",
+        )
+        pair = names[1:] and all(x.letter.islower() for x in names)
+        require("orthogonal" not in words or not pair, "for two vectors, write u^T v = 0")
         if "uncorrelated" in words:
             require(names[1:], r"write Cov(X_i, X_j) = 0 \text{ for } i \ne j instead")
             pairs = ((a, b) for k, a in enumerate(names) for b in names[:k])
-            relations += [Relation(Call("Cov", pair), "=") for pair in pairs]
+            relations += [Relation(Call("Cov", x), "=") for x in pairs]
         require("iid" not in words or len(names) == 1, "iid is for a family, such as X_i")
         return relations, []
 
@@ -200,7 +211,8 @@ def _listed(subjects: list[Tree]) -> list[Name]:
     found = [x.inner if isinstance(x, Brackets) else x for x in subjects]
     names = [x for x in found if isinstance(x, Name)]
     if Dots() in found:
-        require(len({x.letter for x in names}) == 1, "the dots are not understood")
+        whole = names and names[0].subscript == "1" and names[-1].subscript in tuple("nNmT")
+        require(whole and len({x.letter for x in names}) == 1, "write the list as X_1, ..., X_n")
         return [replace(names[0], subscript="i")]
     return names
 
@@ -277,3 +289,10 @@ def _relations(text: str) -> tuple[list[Relation], list[Relation]]:
     # Names may be left over only from "for all x", which goes without saying.
     require(found[0] and (is_condition or not subjects), "it is no relation, such as a = b")
     return found
+
+
+def outside_moments(tree: Tree) -> frozenset[Name]:
+    if isinstance(tree, Name):
+        return frozenset([tree])
+    inside = () if getattr(tree, "function", "") in MOMENTS else children(tree)
+    return frozenset[Name]().union(*map(outside_moments, inside))
