@@ -219,6 +219,7 @@ class _Evaluation:
             return limits.integral(at, low, high)
         require_defined(whole(low) is not None, "a sum starts at no whole number")
         if high == limits.INFINITY and tree.kind == "sum":
+            self.budget.spend(2_000)  # for the extrapolation
             return limits.series(at, int(low))
         require_defined(whole(high) is not None and high >= low - 1, "a sum ends before it starts")
         self.budget.spend(int(high - low) + 1)

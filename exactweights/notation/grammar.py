@@ -50,8 +50,9 @@ GRAMMAR = r"""
 ?product: factor+
 ?factor: power
        | call
-       | BIG -> big
-call: FUNCTION [SUBSCRIPT] [POWER exponent] (power | call)
+       | big
+call: FUNCTION [SUBSCRIPT] [POWER exponent] (power | call | big)
+big: BIG
 ?power: atom
       | power POSTFIX -> postfix
       | power SUBSCRIPT -> subscripted
@@ -325,7 +326,7 @@ def _ends_in_bare_call(tree: Tree) -> bool:
             enclosed = isinstance(argument, Brackets) and argument.kind != "{"
             return not (
                 enclosed
-                or isinstance(argument, Layout)
+                or isinstance(argument, Layout | Operator)
                 or getattr(argument, "function", "") == "abs"
             )
     return False

@@ -58,7 +58,7 @@ def series(body: Callable[[Real], Any], start: int) -> arb:
     mp, f = _in_floats(body)
     # Extrapolation would also give a value to 1 + 2 + 4 + ...
     early, late = (max(abs(f(start + k + j)) for j in (0, 1)) for k in (60, 120))
-    require_defined(late <= early * 0.6 and late < 1, "a series may not converge")
+    require_defined(late <= early * 0.45 and late < 1, "a series may not converge")
     first = mp.nsum(f, [start, mp.inf], maxterms=120)
     rest = mp.nsum(f, [start + 3, mp.inf], maxterms=120)
     return _agreed(first, rest + mp.fsum(f(start + k) for k in range(3)))

@@ -16,11 +16,14 @@ from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
     Call,
     Derivative,
+    Extent,
     Fraction,
     Iterated,
+    Name,
     Number,
     Power,
     Unit,
+    is_number,
     names,
     walk,
 )
@@ -185,7 +188,7 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
 def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Decision:
     steps = proving.proof(typed).steps
     reason = "proved" + " for every size" * bool(typed.sizes)
-    if typed.has_kinks:
+    if typed.kinked:
         reason += ", wherever each part is defined and has a derivative"
     elif _is_partial(typed):
         reason += ", wherever both sides are defined"
@@ -193,15 +196,19 @@ def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Deci
 
 
 def _is_partial(typed: Typed) -> bool:
-    """Whether a variable stands under a division, a root or a function that not all values suit."""
+    """Whether a variable stands under a division, a root, or the like, or limits a sum."""
     for part in (x for claim in typed.claims for x in walk(claim.difference)):
         match part:
             case Power(_, Number(exponent)) if exponent >= 0 and exponent.q == 1:
                 pass
             case Call("tr" | "det" | "diag" | "abs" | "exp" | "sin" | "cos"):
                 pass
-            case Fraction(_, inner) | Power(inner) | Call(_, (inner, *_)) if names(inner):
-                return True
+            case Fraction(_, inner) | Power(inner) | Call(_, (inner, *_)):
+                if any(isinstance(x, Name | Extent) for x in walk(inner)):
+                    return True
+            case Iterated(_, _, low, high) if not (is_number(low, 1) and isinstance(high, Extent)):
+                if names(low) | names(high):
+                    return True
     return False
 
 

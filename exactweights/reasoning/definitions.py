@@ -160,6 +160,8 @@ def defined(
     def replaced(tree: Tree) -> Tree:
         for run in (x for x in walk(tree) if isinstance(x, Iterated)):
             _require_apart(name, run, outer)
+        called = any(isinstance(x, Apply) and x.function == name for x in walk(tree))
+        require(parameters or not called, f"{name} is used in two ways")
         tree = applied(tree) if parameters else substituted(tree, {name: body})
         too_long = any(islice(walk(tree), MAX_NODES, None))
         require(not too_long, "it is too long, with its definitions written out")

@@ -90,6 +90,7 @@ class _Givens:
         ]
         sizes = [self.typed.indices[x] for x in indices]
         need(conditions == distinct and len(indices) < 3, "such a condition")
+        need(not distinct or sizes[0] == sizes[1], "a condition on indices of two sizes")
         if given in conditions:
             a, b = (
                 self.translator.of(Unit(x, size), self.translator.free)

@@ -52,8 +52,10 @@ def proof(typed: Typed) -> Proof:
 
 
 def _of(claim: Relation, typed: Typed) -> Proof:
-    at_points = claim.sign not in ("=", "<=", ">=") or any(x.sign == "=" for x in typed.givens)
-    need(not (at_points and typed.has_kinks), "what may turn on a derivative at a kink")
+    at_points = claim.sign not in ("=", "<=", ">=") or any(
+        x.sign == "=" and typed.kinked & free_names(x.difference) for x in typed.givens
+    )
+    need(not (at_points and typed.kinked), "what may turn on a derivative at a kink")
     failure = UntranslatableError("no proof was found")
     for lead, goals, scope in _tactics(claim, typed):
         try:

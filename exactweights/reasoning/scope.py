@@ -114,9 +114,10 @@ class Scopes:
         while items:
             (sign, factor), *items = items
             if isinstance(factor, Operator):
-                factor, items = (self._integral if factor.kind == "integral" else self._sum)(
-                    factor, items, bound
-                )
+                factor, items = self._reach(factor, items, bound)
+            elif isinstance(factor, Call) and isinstance(factor.arguments[0], Operator):
+                inner, items = self._reach(factor.arguments[0], items, bound)
+                factor = Call(factor.function, (inner, *factor.arguments[1:]))
             elif variables := self._differentiates(factor, items):
                 end = 1 if items and getattr(items[0][1], "kind", "") == "[" else len(items)
                 require(
@@ -134,6 +135,11 @@ class Scopes:
             groups[-1][1].append(factor)
         trees = [(sign, Product(tuple(x)) if x[1:] else x[0]) for sign, x in groups]
         return reduce(lambda left, item: Times(left, *item), trees[1:], trees[0][1])
+
+    def _reach(
+        self, sign: Operator, items: list[Item], bound: frozenset[str]
+    ) -> tuple[Tree, list[Item]]:
+        return (self._integral if sign.kind == "integral" else self._sum)(sign, items, bound)
 
     def _sum(
         self, sign: Operator, items: list[Item], bound: frozenset[str]

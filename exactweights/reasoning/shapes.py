@@ -31,6 +31,7 @@ from exactweights.notation.tree import (
     Transpose,
     Tree,
     Unit,
+    children,
     is_number,
     literal,
     mapped,
@@ -69,7 +70,7 @@ class Shaper:
     ranges: dict[Name, Dimension] = field(default_factory=dict)  # of the indices in scope
     named: dict[str, Dimension] = field(default_factory=dict)
     dimensions: list[Dimension] = field(default_factory=list)
-    kinks: bool = False
+    kinked: frozenset[Name] = frozenset()
     fresh: count = field(default_factory=count)  # type: ignore[type-arg]
 
     def typed(self, ties: Mapping[str, str] | None = None) -> Typed:
@@ -118,7 +119,9 @@ class Shaper:
         indices = {name: size_of(size) for name, size in self.ranges.items()}
         sizes = [x.name for x in self._roots() if x.name]
         independent = self.statement.independent
-        found = Typed(claims, givens, variables, indices, sizes, [*untied], independent, self.kinks)
+        found = Typed(
+            claims, givens, variables, indices, sizes, [*untied], independent, self.kinked
+        )
         others = [x for x in (*claims, *givens) if x in claims or not found.is_condition(x)]
         for condition in filter(found.is_condition, givens):
             limited = any(condition in found.conditions_on(x) for x in others)
@@ -466,15 +469,11 @@ class Shaper:
         """A gradient has the shape of its variable. A Jacobian has a row for each output."""
         meant, shape = self.of(body)
         is_row = isinstance(written, Transpose)
-        variable, (rows, columns) = self.of(
-            written.value if isinstance(written, Transpose) else written
-        )
-        name = next((x for x in walk(variable) if isinstance(x, Name) and x in self.shapes), None)
-        require(
-            name and (variable == name or getattr(written, "function", "") == "entry"),
-            "a derivative is not by a variable",
-        )
-        assert name
+        by = children(written)[0] if is_row else written
+        variable, (rows, columns) = self.of(by)
+        name = children(by)[0] if getattr(by, "function", "") == "entry" else by
+        if not isinstance(name, Name) or name in self.ranges:
+            raise UnreadableError("a derivative is not by a variable")
         require(
             not self.statement.has(name, "symmetric", "diagonal"),
             f"a derivative by the symmetric {name} has several conventions",
@@ -489,7 +488,7 @@ class Shaper:
             f"{', '.join(others)} may depend on {name}; define it, or declare it constant",
         )
         self._require_independent(name, body)
-        self.kinks |= has_kinks(meant, name)
+        self.kinked |= {name} if has_kinks(meant, name) else set()
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]
         units = [Unit(i, rows)] * bool(rows) + [Transpose(Unit(j, columns))] * bool(columns)

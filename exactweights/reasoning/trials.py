@@ -11,7 +11,7 @@ from exactweights.reasoning.models import Failure, Sampler
 from exactweights.reasoning.typed import Typed
 
 SIZES = (2, 3, 4)
-_POOLS = ("generic", "positive", "tiny", "fractions", "small", "generic", "extreme")
+_POOLS = ("generic", "positive", "tiny", "fractions", "small", "generic", "extreme", "bits")
 _MILD = ("small", "tiny", "small", "fractions")  # a narrow peak could pass between the nodes
 
 Sizes = dict[str, int]
@@ -38,7 +38,9 @@ def tried(typed: Typed, wanted: int, steps: int) -> Trial:
     sampler, held, undefined = Sampler(typed, Budget(steps)), list[Sizes](), list[Sizes]()
     obstacle = "no values were found that meet the givens"
     try:
-        for drawn, pool in islice(_draws(typed), 100 + 10 * wanted):
+        for drawn, pool in islice(
+            _draws(typed), 100 + 10 * wanted if typed.variables or typed.sizes else 1
+        ):
             try:
                 if model := sampler.model(drawn, pool):
                     if failure := _failure(sampler, model):

@@ -26,7 +26,7 @@ class Typed:
     sizes: Sequence[str]
     untied: Sequence[str]  # the sizes that the text has no name for
     independent: Sequence[Sequence[Name]]
-    has_kinks: bool = False  # a derivative was taken of what has none at some points
+    kinked: frozenset[Name] = frozenset()  # variables at some values of which a part has no slope
 
     def indices_of(self, relation: Relation) -> list[Name]:
         return [x for x in self.indices if x in free_names(relation.difference)]
