@@ -12,6 +12,9 @@ from itertools import repeat
 import sympy as sp
 
 import exactweights as ew
+from exactweights.notation.macros import UnreadableError
+from exactweights.reasoning import deciding
+from exactweights.reasoning.dimensions import MisfitError
 from exactweights.reasoning.repair import edited
 from tests.reasoning.claims import CLASSICS, TEXTBOOK, split
 
@@ -50,14 +53,23 @@ def beside_sympy():
 
 
 def changes():
-    """Each verdict but `wrong` is listed, to be judged by reading."""
+    """Each other verdict than `wrong` is listed, to be judged by reading.
+
+    The search for a repair takes most of the time, so only every tenth change gets one.
+    """
     counts = Counter()
     for claim, givens in CLASSICS.values():
-        for text in dict.fromkeys(edited(claim)):
-            found = ew.prove(text, split(givens))
-            counts[found.verdict + ", repaired" * bool(found.repair)] += 1
-            if found.verdict != "wrong":
-                print(found.verdict, found.reason, text, sep="\t", flush=True)
+        for k, text in enumerate(dict.fromkeys(edited(claim))):
+            try:
+                found = deciding._decided(text, split(givens))
+                kind = found.verdict
+            except UnreadableError as error:
+                kind = "misfit" if isinstance(error, MisfitError) else "unreadable"
+            counts[kind] += 1
+            if kind in ("wrong", "misfit") and k % 10 == 0:
+                counts[f"{kind}, repair {bool(ew.prove(text, split(givens)).repair)}"] += 1
+            elif kind in ("exact", "tested", "unchecked"):
+                print(kind, found.reason, text, sep="\t", flush=True)
     print(dict(counts))
 
 

@@ -327,13 +327,18 @@ class _Namer:
 
     def _entry(self, name: Name) -> Tree:
         whole = self._whole(name, pair=True) if name.subscript.isdigit() else None
-        found = _indices(name.subscript, pair=whole is not None)
+        found = _indices(name.subscript, bool(whole) or self._family(name, 2) in self.families)
         used = frozenset[Name]().union(*map(names, found))
         family = self._family(name, len(found))
         if not found or not used <= self.indices | self.counts:
             return name
         if name.letter == r"\delta" and len(found) == 2 and used:
             return Call("entry", (Filled("identity", None, None), *found))
+        alike = (x for x in self.bare if x.letter == name.letter)
+        if re.fullmatch(r"\d[a-z]", name.subscript) and any(len(x.subscript) == 1 for x in alike):
+            self.doubts.add(f"{name} may have one index or two")
+        if name.letter == "e" and name in self.wide and name not in self.statement.traits:
+            self.doubts.add(f"{name} may be a unit column; declare it, or write entries")
         whole = None if name in self.wide else self._whole(name, pair=len(found) == 2)
         if not used & self.indices and (name in self.statement.traits or name.subscript == "0"):
             whole = None
@@ -436,11 +441,9 @@ class _Namer:
         base = self._family(plain, 1) if self._family(plain, 1) in self.families else None
         base = self._whole(replace(plain, subscript="i"), False) or base
         if base is None:
-            self.doubts |= (
-                {f"{name} may be a mean; define it"}
-                if {plain, self._family(plain, 1)} & (self.bare | {*self.families})
-                else set()
-            )
+            if name not in self.statement.traits and any(x.letter == found[1] for x in self.bare):
+                self.doubts.add(doubt := f"{name} may be a mean; define it, or declare it")
+                require(not any(isinstance(x, Derivative) for x in self.parts), doubt)
             return None
         self.remarks.add(f"{name} is the mean of the {plain}_i")
         total = Iterated("sum", index, literal(1), TO_THE_END, Call("entry", (base, index)))

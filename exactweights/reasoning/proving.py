@@ -144,11 +144,15 @@ def _by_induction(
         (closed, at(run.body, run.index, run.high, literal(1)))
     )
     step = Relation(joined, "=", at(closed, n, n, literal(1)))
+    goals, others = [first, step], [x for x in typed.givens if n in free_names(x.difference)]
+    if others or "integer" in typed.variables[n].traits:  # then the range may well be empty
+        before = at(closed, n, run.low, Negate(shift), literal(-1))
+        goals.insert(0, Relation(literal(int(run.kind == "product")), "=", before))
     whole = replace(typed.variables[n], traits=frozenset({"whole"}))
-    givens = [x for x in typed.givens if n not in free_names(x.difference)]
+    givens = [x for x in typed.givens if x not in others]
     yield (
         [f"By induction on {n}: first for one term, and then from {n} to {n} + 1."],
-        [first, step],
+        goals,
         replace(typed, givens=givens, variables={**typed.variables, n: whole}),
     )
 

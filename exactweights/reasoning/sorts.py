@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice, pairwise, product
 
+from exactweights.notation.limits import is_estimated
 from exactweights.notation.scalars import require
 from exactweights.notation.tree import (
     Apply,
@@ -132,6 +133,7 @@ class _Uses:
                     self.coefficients |= {getattr(x, "value", x) for x in factors[:-1]}
                 case Iterated(kind, index, low, high):
                     self.scalars.add(index)
+                    self.scalars |= names(part) if is_estimated(part) else set()
                     counts |= names(low) | names(high) if kind != "integral" else set()
                 case Apply(function):
                     self.scalars.add(function)

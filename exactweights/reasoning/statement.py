@@ -24,6 +24,7 @@ from exactweights.notation.tree import (
     is_number,
     is_numeric,
     literal,
+    names,
 )
 
 MAX_CHARACTERS = 4_000
@@ -145,7 +146,11 @@ def read(claim: str, givens: Sequence[str]) -> Statement:
     claims, conditions = _Declarations().read(claim, as_claim=True)
     for text in givens:
         try:
-            conditions += [x for part in known.read(text, as_claim=False) for x in part]
+            joined = re.sub(r"\b(where|with)\b", "and", text)
+            relations, limits = known.read(joined, as_claim=False)
+            on_indices = all({*map(str, names(x.difference))} & {*"ijkl"} for x in limits)
+            require(on_indices, "only its indices may have a condition; give others on their own")
+            conditions += relations + limits
         except UnreadableError as error:
             raise UnreadableError(f"the given {quote(text)} cannot be read: {error}") from None
     return Statement(claims, conditions, known.traits, known.shapes, known.independent)
@@ -181,40 +186,40 @@ class _Declarations:
         require(not (as_claim and sorts_only), "a sort is no claim; give it with --given")
         if as_claim:
             return relations, []
-        names = _listed(subjects)
+        named = _listed(subjects)
         require(
-            len(names) == len(subjects) or Dots() in subjects or not sorts_only,
+            len(named) == len(subjects) or Dots() in subjects or not sorts_only,
             "only a name has a sort",
         )
-        for name in names:
+        for name in named:
             traits = self.traits.setdefault(name, set())
             traits |= {trait for word in words for trait in PROPERTIES[word][0].split()}
             self.shapes |= {name: shape} if shape else {}
-        self.independent += [names] * bool({"independent", "iid"} & {*words})
-        families = [x for x in names if x.subscript in tuple("ijkl")]
+        self.independent += [named] * bool({"independent", "iid"} & {*words})
+        families = [x for x in named if x.subscript in tuple("ijkl")]
         require(
-            "independent" not in words or not (families and names[1:]),
+            "independent" not in words or not (families and named[1:]),
             "it is unclear whether that is at each index, or for all",
         )
-        pair = names[1:] and all(x.letter.islower() for x in names)
+        pair = named[1:] and all(x.letter.islower() for x in named)
         require("orthogonal" not in words or not pair, "for two vectors, write u^T v = 0")
         if "uncorrelated" in words:
-            require(names[1:], r"write Cov(X_i, X_j) = 0 \text{ for } i \ne j instead")
-            pairs = ((a, b) for k, a in enumerate(names) for b in names[:k])
+            require(named[1:], r"write Cov(X_i, X_j) = 0 \text{ for } i \ne j instead")
+            pairs = ((a, b) for k, a in enumerate(named) for b in named[:k])
             relations += [Relation(Call("Cov", x), "=") for x in pairs]
-        require("iid" not in words or len(names) == 1, "iid is for a family, such as X_i")
+        require("iid" not in words or len(named) == 1, "iid is for a family, such as X_i")
         return relations, []
 
 
 def _listed(subjects: list[Tree]) -> list[Name]:
     """X_1, ..., X_n stands for X_i."""
     found = [x.inner if isinstance(x, Brackets) else x for x in subjects]
-    names = [x for x in found if isinstance(x, Name)]
+    named = [x for x in found if isinstance(x, Name)]
     if Dots() in found:
-        whole = names and names[0].subscript == "1" and names[-1].subscript in tuple("nNmT")
-        require(whole and len({x.letter for x in names}) == 1, "write the list as X_1, ..., X_n")
-        return [replace(names[0], subscript="i")]
-    return names
+        whole = named and named[0].subscript == "1" and named[-1].subscript in tuple("nNmT")
+        require(whole and len({x.letter for x in named}) == 1, "write the list as X_1, ..., X_n")
+        return [replace(named[0], subscript="i")]
+    return named
 
 
 def _properties(text: str) -> tuple[list[str], tuple[str, ...]]:
