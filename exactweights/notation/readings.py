@@ -114,14 +114,15 @@ def arithmetic(tree: Tree, reading: str = "", variables: frozenset[Name] = froze
     """The tree as school arithmetic means it, where e and pi are constants unless `variables`."""
     if isinstance(tree, Number) and not reading:
         return tree
+    constants: dict[Name, Tree] = {}
     for part in walk(tree):
+        if isinstance(part, Name) and part in CONSTANTS and part not in variables:
+            constants[part] = CONSTANTS[part]
         require(not (isinstance(part, Brackets) and part.kind in ("set", "<")), "it holds a set")
         if isinstance(part, Transpose):
             written = any(isinstance(x, Layout) for x in walk(part))
             require(written, "it transposes something that is not written out")
-    return substituted(
-        read(tree, reading), {k: v for k, v in CONSTANTS.items() if k not in variables}
-    )
+    return substituted(read(tree, reading), constants) if constants else read(tree, reading)
 
 
 def ranges(tree: Tree, reading: str = "", values: Mapping[Name, fmpq] | None = None) -> Array:

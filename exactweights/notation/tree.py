@@ -35,6 +35,9 @@ class Number(Tree):
     unit: fmpq  # of its last printed digit; 0 if it is known exactly
     text: str
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # that of an fmpq is slow
+
     @property
     def is_decimal(self) -> bool:
         return bool(self.unit) and ("." in self.text or self.unit != 1)

@@ -28,6 +28,8 @@ def _translator(*trees: Tree) -> Translator:
 
 def equal(left: Tree, right: Tree) -> bool:
     """Whether a proof is found that they are, entry by entry."""
+    if left == right:
+        return True
     translator = _translator(left, right)
     try:
         a, b = (Array.of(translator.of(tree, {})).entries() for tree in (left, right))
