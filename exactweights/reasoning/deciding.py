@@ -15,7 +15,6 @@ from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
     Call,
-    Derivative,
     Extent,
     Fraction,
     Iterated,
@@ -105,7 +104,7 @@ def _fitting(named: Named) -> tuple[list[Assignment], bool]:
     try:
         return sorts.fitting(named.statement), False
     except MisfitError:
-        if not any(isinstance(x, Derivative) for tree in named.statement.trees for x in walk(tree)):
+        if not named.statement.has_derivatives:
             raise
         return sorts.fitting(named.statement, transposed=True), True
 
@@ -127,11 +126,9 @@ def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typ
         if str(x) in tuple(COUNTS) and v.rows == v.columns == 1 and "random" not in v.traits
     ]
     numbers = [x.index.value for x in parts if isinstance(x, Unit) and isinstance(x.index, Number)]
-    options = (
-        letters * counted + [str(max(numbers))]
-        if numbers and max(numbers) > 1
-        else letters * counted
-    )
+    options = letters if counted else []
+    if numbers and max(numbers) > 1:
+        options.append(str(max(numbers)))
     ties = (
         dict(zip(sizes, picked, strict=True))
         for k in (1, 2)
@@ -144,9 +141,7 @@ def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typ
                 assignment.typed(tie, transposed),
                 [f"{listing(list(tie.values()))} gives the size"],
             )
-    if not transposed and any(
-        isinstance(x, Derivative) for tree in assignment.statement.trees for x in walk(tree)
-    ):
+    if not transposed and assignment.statement.has_derivatives:
         with suppress(UnreadableError):
             if (turned := assignment.typed(transposed=True)) != typed:
                 yield turned, ["a Jacobian has a column for each entry that is differentiated"]

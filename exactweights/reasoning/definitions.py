@@ -35,7 +35,7 @@ Use = tuple[Name, tuple[Tree, ...]]  # a name, with its arguments or indices
 
 def written_out(statement: Statement, indices: set[Name], counts: set[Name]) -> Statement:
     """`indices` and `counts` are the letters that may be an index, and the end of its range."""
-    parts = [x for tree in statement.trees for x in walk(tree)]
+    parts = statement.parts
     fixed = {x for part in parts if isinstance(part, Derivative) for x in names(part.variable)}
     fixed |= counts - {Name("n")} | {x.index for x in parts if isinstance(x, Iterated)}
     k = 0

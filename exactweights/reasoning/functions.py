@@ -63,11 +63,11 @@ class Functions:
         for polynomial, k in irreducibles:
             parts = polynomial.to_dict().items()
             factor = words.total(
-                _fraction(c) * words.of_factors(zip(atoms, map(int, n), strict=True))
+                words.coefficient(c) * words.of_factors(zip(atoms, map(int, n), strict=True))
                 for n, c in parts
             )
             found[factor] = found.get(factor, 0) + int(k)
-        return _fraction(content), {f: found[f] for f in sorted(found, key=str) if found[f]}
+        return words.coefficient(content), {f: found[f] for f in sorted(found, key=str) if found[f]}
 
     def _over_one_denominator(self, value: Term) -> tuple[Term, Factors]:
         most: Factors = {}
@@ -480,10 +480,6 @@ def _steps(value: Term) -> int:
 def _root_index(function: str) -> int:
     """0 if it is no root."""
     return 2 if function == "sqrt" else int(function[5:]) if function.startswith("root ") else 0
-
-
-def _fraction(number: fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
 
 
 def _primes(number: Fraction) -> dict[int, int]:

@@ -89,7 +89,7 @@ def _weights(
         bounds = Bounds(tuple(lower), (None,) * len(lower))
         point = minimise(Program(A, fixes_the_goal, [UNIT], bounds), [*lower[:-1], UNIT]).point
         if not A.quadratic(point):
-            return [Fraction(int(x.p), int(x.q)) for x in point[:-1]]
+            return list(map(words.coefficient, point[:-1]))
     return None
 
 

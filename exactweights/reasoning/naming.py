@@ -83,7 +83,7 @@ def _shifted(statement: Statement) -> list[str]:
 
 def _doubts(statement: Statement) -> list[str]:
     """Usual meanings that the models do not follow."""
-    parts = [x for tree in statement.trees for x in walk(tree)]
+    parts = statement.parts
     found = [
         f"what is given of {x.function.letter} may hold everywhere, and is taken only as it stands"
         for given in statement.givens
@@ -146,7 +146,7 @@ def _renamed(statement: Statement, change: Callable[[Name], Tree]) -> Statement:
 
 def _functions(statement: Statement) -> tuple[set[Name], set[Name]]:
     """The names that are functions, and those that may be: a bracket follows them everywhere."""
-    parts = [x for tree in statement.trees for x in walk(tree)]
+    parts = statement.parts
     calls: Counter[Tree] = Counter()
     of_one_letter: set[Name] = set()  # nobody writes a product as x(t)
     for product in (x for x in parts if isinstance(x, Product)):
@@ -201,7 +201,7 @@ class _Namer:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.remarks, self.doubts = set[str](), set[str]()
-        self.parts = parts = [x for tree in statement.trees for x in walk(tree)]
+        self.parts = parts = statement.parts
         self.bare = {x for x in parts if isinstance(x, Name)} | {*statement.traits}
         self.sums = sums = [x for x in parts if isinstance(x, Iterated) and x.kind != "integral"]
         self.indices = {x.index for x in sums} | {*map(Name, INDICES)}
@@ -443,7 +443,7 @@ class _Namer:
         if base is None:
             if name not in self.statement.traits and any(x.letter == found[1] for x in self.bare):
                 self.doubts.add(doubt := f"{name} may be a mean; define it, or declare it")
-                require(not any(isinstance(x, Derivative) for x in self.parts), doubt)
+                require(not self.statement.has_derivatives, doubt)
             return None
         self.remarks.add(f"{name} is the mean of the {plain}_i")
         total = Iterated("sum", index, literal(1), TO_THE_END, Call("entry", (base, index)))

@@ -8,7 +8,6 @@ since the kernel builds the fact. The work is counted in steps, and never timed.
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import count, product
 from typing import Any, NamedTuple
@@ -140,7 +139,7 @@ class Span:
             if amount := amounts.get(lead):
                 for other, times in earlier:
                     amounts[other] = amounts.get(other, 0) - amount * times
-                k, share = multiple.equation, Fraction(int(amount.p), int(amount.q))
+                k, share = multiple.equation, words.coefficient(amount)
                 fact = share * multiple.of(self.equations[k], traced)
                 found[k] = found[k] + fact if k in found else fact
         return dict(sorted(found.items()))

@@ -99,7 +99,7 @@ def fitting(statement: Statement, transposed: bool = False) -> list[Assignment]:
 class _Uses:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
-        parts = [x for tree in statement.trees for x in walk(tree)]
+        parts = statement.parts
         self.names = sorted({x for x in parts if isinstance(x, Name)}, key=str)
         self.wide = {
             x for x in self.names if x.bold or statement.has(x, *NONSCALAR) or x in statement.shapes

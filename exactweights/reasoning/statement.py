@@ -12,6 +12,7 @@ from exactweights.notation.tokens import OPERATORS, Token, tokenise
 from exactweights.notation.tree import (
     Brackets,
     Call,
+    Derivative,
     Dots,
     Filled,
     Name,
@@ -25,6 +26,7 @@ from exactweights.notation.tree import (
     is_numeric,
     literal,
     names,
+    walk,
 )
 
 MAX_CHARACTERS = 4_000
@@ -64,6 +66,14 @@ class Statement:
     @property
     def trees(self) -> list[Tree]:
         return [side for x in (*self.claims, *self.givens) for side in (x.left, x.right)]
+
+    @property
+    def parts(self) -> list[Tree]:
+        return [part for tree in self.trees for part in walk(tree)]
+
+    @property
+    def has_derivatives(self) -> bool:
+        return any(isinstance(part, Derivative) for part in self.parts)
 
     def mapped(self, change: Callable[[Tree], Tree]) -> "Statement":
         claims, givens = ([x.mapped(change) for x in part] for part in (self.claims, self.givens))

@@ -9,8 +9,6 @@ from fractions import Fraction as Rational
 from functools import reduce
 from itertools import chain, count, islice, permutations
 
-from flint import fmpq
-
 from exactweights.kernel import rules, terms
 from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation import arrays
@@ -127,7 +125,7 @@ class Translator:
         self.knowledge.budget.spend(1)
         match tree:
             case Number(value):
-                return _rational(value) * ONE
+                return words.coefficient(value) * ONE
             case Name():
                 return self._name(tree, bound)
             case Constant("pi" | "e" as name):
@@ -281,7 +279,7 @@ class Translator:
     def _call(self, tree: Tree, function: str, values: list[Value]) -> Value:
         if function in ("floor", "ceil", "gcd", "factorial", "binomial"):
             with suppress(UnreadableError):
-                return _rational(evaluate(tree, Model())) * ONE
+                return words.coefficient(evaluate(tree, Model())) * ONE
         A, entries = Array.of(values[0]), Array.of(values[0]).entries()
         if function == "abs" and A.shape != (1, 1):
             function = "norm" if 1 in A.shape else "det"
@@ -449,10 +447,6 @@ def spare_letters(bound: Bindings) -> Iterator[str]:
     """For the index of a sum. A free index has no prime."""
     letters = (x + "'" * primes for primes in count(1) for x in "ijkl")
     return (x for x in letters if x not in bound.values())
-
-
-def _rational(number: fmpq) -> Rational:
-    return Rational(int(number.p), int(number.q))
 
 
 def _filled(kind: str, shape: terms.Shape, on_diagonal: bool) -> Term:

@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import mul
 
+from flint import fmpq
+
 from exactweights.kernel import terms
 from exactweights.kernel.terms import Dimension, Factor, Letter, Monomial, Shape, Term, Word
 
@@ -81,6 +83,11 @@ def total(values: Iterable[Term], shape: Shape = terms.SCALAR) -> Term:
     while items[1:]:
         items = [reduce(Term.__add__, items[k : k + 2]) for k in range(0, len(items), 2)]
     return items[0]
+
+
+def coefficient(number: fmpq) -> Fraction:
+    """The kernel counts in the standard library's fractions."""
+    return Fraction(int(number.p), int(number.q))
 
 
 def constant(value: Term) -> Fraction | None:
