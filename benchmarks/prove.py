@@ -13,7 +13,7 @@ import sympy as sp
 
 import exactweights as ew
 from exactweights.notation.macros import UnreadableError
-from exactweights.reasoning import deciding
+from exactweights.reasoning import deciding, statement
 from exactweights.reasoning.dimensions import MisfitError
 from exactweights.reasoning.repair import edited
 from tests.reasoning.claims import CLASSICS, TEXTBOOK, split
@@ -61,7 +61,7 @@ def changes():
     for claim, givens in CLASSICS.values():
         for k, text in enumerate(dict.fromkeys(edited(claim))):
             try:
-                found = deciding._decided(text, split(givens))
+                found = deciding.decide(statement.read(text, split(givens)))
                 kind = found.verdict
             except UnreadableError as error:
                 kind = "misfit" if isinstance(error, MisfitError) else "unreadable"

@@ -43,7 +43,6 @@ MAX_STEPS = 200_000
 ZERO, ONE = fmpq(0), fmpq(1)
 
 Atoms = Sequence[tuple[fmpq, Mapping[Name, Value]]]  # probabilities, and deviations from the means
-Polynomial = Mapping[tuple[int, ...], fmpq]  # coefficients, by the powers of the arguments
 
 free_names = lru_cache(maxsize=2**12)(names)
 
@@ -64,7 +63,10 @@ class Budget:
 
 @dataclass(frozen=True)
 class Model:
-    """Values for the names. A random one has its mean, and `noise` has independent deviations."""
+    """Values for the names. A random one has its mean, and `noise` has independent deviations.
+
+    A function is called with the orders of its derivative and with its arguments.
+    """
 
     values: Mapping[Name, Any] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)
@@ -93,17 +95,30 @@ def evaluate(
     budget: Budget | None = None,
 ) -> Value:
     """A number or an `Array`. `local` has values for indices, and for random names."""
-    with ctx.workprec(scalars.PRECISION):
-        return _Evaluation(model, budget or Budget()).of(tree, local or {})
+    return Evaluation(model, budget or Budget()).value(tree, local)
 
 
 @dataclass
-class _Evaluation:
+class Evaluation:
+    """It remembers values, so a changed copy of a tree costs only the path to the change."""
+
     model: Model
     budget: Budget
     expectations: dict[Any, Value] = field(default_factory=dict)
+    known: dict[int, tuple[Tree, Value]] = field(default_factory=dict)  # the tree keeps its id
+
+    def value(self, tree: Tree, local: Mapping[Name, Value] | None = None) -> Value:
+        with ctx.workprec(scalars.PRECISION):
+            return self.of(tree, local or {})
 
     def of(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
+        if local:
+            return self._of(tree, local)
+        if id(tree) not in self.known:
+            self.known[id(tree)] = tree, self._of(tree, local)
+        return self.known[id(tree)][1]
+
+    def _of(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
         self.budget.spend(1)
         match tree:
             case Number(value):
@@ -149,8 +164,8 @@ class _Evaluation:
             case Expectation(value):
                 return self._expectation(value, local)
             case Apply(function, arguments, orders):
-                point = [self._real(argument, local) for argument in arguments]
-                return checked(_derivative_at(self.model.values[function], orders, point))
+                point = [self.of(argument, local) for argument in arguments]
+                return checked(self.model.values[function](orders, point))
         raise UnreadableError("it holds notation that has no value here")
 
     def _real(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
@@ -262,11 +277,3 @@ def _joined(blocks: list[list[Value]], is_tuple: bool) -> Value:
         rows += [[x for part in parts for x in part] for parts in zip(*strip, strict=True)]
     require(len(set(map(len, rows))) == 1, "its blocks do not fit")
     return Array(rows, is_tuple).value
-
-
-def _derivative_at(polynomial: Polynomial, orders: Sequence[int], point: list[Real]) -> Real:
-    total = ZERO
-    for powers, coefficient in polynomial.items():
-        pairs = zip(point, powers, orders, strict=True)
-        total += prod((perm(n, k) * prod([x] * (n - k)) for x, n, k in pairs), start=coefficient)
-    return total

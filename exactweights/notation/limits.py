@@ -60,6 +60,9 @@ def series(body: Callable[[Real], Any], start: int) -> arb:
     early, late = (max(abs(f(start + k + j)) for j in (0, 1)) for k in (60, 120))
     require_defined(late <= early * 0.45 and late < 1, "a series may not converge")
     first = mp.nsum(f, [start, mp.inf], maxterms=120)
+    # It may also stop too soon, if the first terms are zero.
+    gap = abs(first - mp.fsum(f(start + k) for k in range(120)))
+    require_defined(gap <= 1000 * late + RADIUS * max(abs(first), 1), "a series may not converge")
     rest = mp.nsum(f, [start + 3, mp.inf], maxterms=120)
     return _agreed(first, rest + mp.fsum(f(start + k) for k in range(3)))
 

@@ -216,6 +216,9 @@ class Derivative(Tree):
     body: Tree
 
 
+_LEAVES = frozenset([Number, Name, Constant])
+
+
 def literal(value: fmpq | int) -> Number:
     return Number(fmpq(value), fmpq(0), str(value))
 
@@ -225,6 +228,8 @@ def is_number(tree: Tree | None, value: int) -> bool:
 
 
 def children(tree: Tree) -> list[Tree]:
+    if type(tree) in _LEAVES:
+        return []
     found, waiting = [], [getattr(tree, field) for field in tree.__match_args__]
     for value in waiting:  # which grows
         if isinstance(value, Tree):
@@ -243,6 +248,8 @@ def walk(tree: Tree) -> Iterator[Tree]:
 
 def mapped(tree: Tree, change: Callable[[Tree], Tree]) -> Tree:
     """The node, with each of its children changed."""
+    if type(tree) in _LEAVES:
+        return tree
 
     def of(value: Any) -> Any:
         if isinstance(value, Tree):

@@ -19,6 +19,7 @@ from exactweights.notation.tree import (
     Power,
     Product,
     Sum,
+    Times,
     Transpose,
     Tree,
     is_number,
@@ -52,6 +53,8 @@ def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
         case Product(factors):
             rates = [(k, rate) for k, factor in enumerate(factors) if (rate := d(factor))]
             return Sum(tuple(Product((*factors[:k], x, *factors[k + 1 :])) for k, x in rates))
+        case Times(left, _, right):
+            return d(Product((left, right)))
         case Fraction(top, bottom):
             return d(Product((top, Power(bottom, MINUS_ONE))))
         case Power(base, exponent) if is_number(exponent, -1):  # the only power of a matrix
@@ -98,6 +101,8 @@ def has_kinks(tree: Tree, variable: Name) -> bool:
         match part:
             case Power(_, Number(exponent)) if exponent.q == 1:
                 pass
+            case Power(base, exponent) if variable in names(exponent) and names(base):
+                return True  # the rule takes the logarithm of the base, which may be zero
             case (
                 Power(inner)
                 | Call("abs" | "arcsin" | "arccos" | "det", (inner,))

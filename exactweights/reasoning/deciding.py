@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice, permutations
 
 from flint import fmpq
@@ -26,18 +26,32 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning import decision, naming, proving, repair, sorts, statement, trials
+from exactweights.reasoning import decision, naming, proving, repair, search, sorts, statement, trials
 from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.dimensions import MisfitError, UnclearError
+from exactweights.reasoning.domains import restrictions
 from exactweights.reasoning.knowledge import UntranslatableError
 from exactweights.reasoning.naming import Named
 from exactweights.reasoning.sorts import Assignment
+from exactweights.reasoning.statement import Statement
 from exactweights.reasoning.typed import Typed
 
-# The work that is allowed, in steps of the evaluator.
-FIRST_TRIAL, FULL_TRIAL, SHRINKING, ONE_REPAIR = 60_000, 120_000, 30_000, 20_000
+ONE_REPAIR = 5_000  # steps of the evaluator
 MAX_REPAIRS = 36_000  # characters of all the changed claims that are tried
 COUNTS = "nNmpkd"  # letters that may stand for a size
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The models that are wanted, each with the steps of the evaluator that they may take."""
+
+    before_proof: tuple[int, int] = (21, 60_000)
+    without_proof: tuple[int, int] = (300, 120_000)
+    shrinking: int = 30_000
+    search: int = search.EFFORT
+
+
+THOROUGH = Effort()
 
 
 def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
@@ -51,7 +65,7 @@ def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
         if not isinstance(text, str):
             raise InputError(f"{quote(text)} is not text; give the claim and each given as LaTeX")
     try:
-        found = _decided(claim, givens)
+        found = decide(statement.read(claim, givens))
     except MisfitError as error:
         mended = None if isinstance(error, UnclearError) else _repaired(claim, givens)
         return Decision("wrong" if mended else "unchecked", str(error), repair=mended)
@@ -62,23 +76,23 @@ def prove(claim: str, given: Sequence[str] | str = ()) -> Decision:
     return replace(found, repair=_repaired(claim, givens)) if found.verdict == "wrong" else found
 
 
-def _decided(claim: str, givens: list[str]) -> Decision:
-    stated = statement.read(claim, givens)
-    found = _under_every_sort(naming.resolved(stated))
+def decide(stated: Statement, effort: Effort = THOROUGH) -> Decision:
+    """Without a repair. Raises `UnreadableError` where `prove` would say "unchecked" at once."""
+    found = _under_every_sort(naming.resolved(stated), effort)
     for reading in readings.others(stated.trees):
         # A slash can mislead either way. The other readings are unusual, and only excuse a claim.
         if reading in ("slash", "mixed") or found.verdict == "wrong":
             with suppress(MisfitError):
-                other = _under_every_sort(naming.resolved(stated, reading)).verdict
+                other = _under_every_sort(naming.resolved(stated, reading), effort).verdict
                 if other != found.verdict and (other != "unchecked" or found.verdict != "wrong"):
                     reason = f"{readings.DOUBTS[reading]}, and the verdict depends on it"
                     return Decision("unchecked", reason)
     return found
 
 
-def _under_every_sort(named: Named) -> Decision:
+def _under_every_sort(named: Named, effort: Effort = THOROUGH) -> Decision:
     assignments, transposed = _fitting(named)
-    found = [_with_sorts(x, transposed, len(assignments)) for x in assignments]
+    found = [_with_sorts(x, transposed, effort, len(assignments)) for x in assignments]
     verdicts = {x.verdict for x in found}
     first = replace(found[0], reading=(*found[0].reading, *named.remarks))
     if "wrong" in verdicts and named.doubts:
@@ -147,27 +161,26 @@ def _conventions(assignment: Assignment, transposed: bool) -> Iterator[tuple[Typ
                 yield turned, ["a Jacobian has a column for each entry that is differentiated"]
 
 
-def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decision:
+def _with_sorts(assignment: Assignment, transposed: bool, effort: Effort, share: int) -> Decision:
     """`share` is the number of assignments among which the work is divided."""
     refuted = None
     for typed, remarks in _conventions(assignment, transposed):
         reading = (*decision.described(typed), *remarks)
-        varies = typed.variables or typed.sizes
-        trial = trials.tried(typed, 21 if varies else 1, FIRST_TRIAL // share)
+        trial = _tried(typed, *effort.before_proof, share)
         guessed = len(typed.untied) > 1 or (typed.untied and not typed.sizes)
         if refuted and trial.models and not trial.failure and guessed:
             reason = "it holds only for some readings of its sizes; give them, as in 'X: n x 2'"
             return Decision("unchecked", reason, reading)
         if trial.models and not trial.failure:
             try:
-                return _proved(typed, trial, reading)
+                return _proved(typed, trial, reading, effort)
             except UntranslatableError as obstacle:
-                trial = trials.tried(typed, 300 if varies else 1, FULL_TRIAL // share)
+                trial = _tried(typed, *effort.without_proof, share)
                 if trial.models and not trial.failure:
                     return _unproved(typed, trial, reading, str(obstacle))
         if trial.failure and typed.is_estimated:
             with suppress(UntranslatableError):
-                proving.proof(typed)
+                proving.proof(typed, effort.search)
                 return Decision("unchecked", "its closed form and an estimate disagree", reading)
         if trial.failure:
             refuted = refuted or (typed, trial.failure, reading)
@@ -175,13 +188,17 @@ def _with_sorts(assignment: Assignment, transposed: bool, share: int) -> Decisio
             return Decision("unchecked", trial.obstacle, reading)
     assert refuted
     typed, failure, reading = refuted
-    example = decision.listed(trials.smallest(typed, failure, SHRINKING // share), typed)
+    example = decision.listed(trials.smallest(typed, failure, effort.shrinking // share), typed)
     reason = "it fails for these values" if len(example) > 2 else "the sides are these"
     return Decision("wrong", reason, reading, counterexample=example)
 
 
-def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Decision:
-    steps = proving.proof(typed).steps
+def _tried(typed: Typed, models: int, steps: int, share: int) -> trials.Trial:
+    return trials.tried(typed, models if typed.variables or typed.sizes else 1, steps // share)
+
+
+def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...], effort: Effort) -> Decision:
+    steps = proving.proof(typed, effort.search).steps
     reason = "proved" + " for every size" * bool(typed.sizes)
     if typed.kinked:
         reason += ", wherever each part is defined and has a derivative"
@@ -192,19 +209,11 @@ def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...]) -> Deci
 
 def _is_partial(typed: Typed) -> bool:
     """Whether a variable stands under a division, a root, or the like, or limits a sum."""
-    for part in (x for claim in typed.claims for x in walk(claim.difference)):
-        match part:
-            case Power(_, Number(exponent)) if exponent >= 0 and exponent.q == 1:
-                pass
-            case Call("tr" | "det" | "diag" | "abs" | "exp" | "sin" | "cos"):
-                pass
-            case Fraction(_, inner) | Power(inner) | Call(_, (inner, *_)):
-                if any(isinstance(x, Name | Extent) for x in walk(inner)):
-                    return True
-            case Iterated(_, _, low, high) if not (is_number(low, 1) and isinstance(high, Extent)):
-                if names(low) | names(high):
-                    return True
-    return False
+    sides = [claim.difference for claim in typed.claims]
+    runs = (x for side in sides for x in walk(side) if isinstance(x, Iterated))
+    return any(any(restrictions(side)) for side in sides) or any(
+        names(x.low) | names(x.high) for x in runs
+    )
 
 
 def _unproved(
@@ -251,7 +260,7 @@ def _repaired(claim: str, givens: list[str]) -> str | None:
             if any(readings.read(x.left, "") == readings.read(x.right, "") for x in stated.claims):
                 continue
             assignments, transposed = _fitting(named)
-            quick = trials.tried(assignments[0].typed(transposed=transposed), 2, ONE_REPAIR // 4)
+            quick = trials.tried(assignments[0].typed(transposed=transposed), 2, ONE_REPAIR)
             if (
                 quick.models
                 and not quick.failure

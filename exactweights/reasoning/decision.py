@@ -11,7 +11,7 @@ from exactweights.exact.display import printable
 from exactweights.notation.arrays import Array, Value
 from exactweights.notation.scalars import bounds
 from exactweights.notation.tree import Name, Size
-from exactweights.reasoning.models import Failure
+from exactweights.reasoning.models import Failure, Polynomial
 from exactweights.reasoning.statement import FAMILY
 from exactweights.reasoning.typed import Typed
 
@@ -120,14 +120,14 @@ def _spelled(value: Value) -> str:
     if isinstance(value, Array):
         rows = [", ".join(map(_spelled, row)) for row in value.rows]
         return f"({', '.join(rows)})" if value.shape[1] == 1 else f"[[{'], ['.join(rows)}]]"
-    if isinstance(value, dict):  # a polynomial
-        letters = "tuvwxyz"[: len(next(iter(value)))]
+    if isinstance(value, Polynomial):
+        letters = "tuvwxyz"[: len(next(iter(value.coefficients)))]
         terms = (
             " ".join(
                 [str(c)] * (c != 1 or not any(powers))
                 + [x + f"^{n}" * (n > 1) for x, n in zip(letters, powers, strict=False) if n]
             )
-            for powers, c in value.items()
+            for powers, c in value.coefficients.items()
             if c
         )
         return f"({', '.join(letters)}) -> {' + '.join(terms).replace('+ -', '- ') or 0}"

@@ -30,6 +30,7 @@ Factors = dict[Term, int]
 class Functions:
     knowledge: Knowledge
     has_binomials: bool = False
+    has_equations: bool = False  # among the givens
 
     def product(self, values: list[Term]) -> Term:
         return reduce(self.knowledge.times, values, ONE)
@@ -330,7 +331,8 @@ class Functions:
     def _over_gamma(self, value: Term) -> Term:
         """1/Gamma, which has a value everywhere, and is zero at 0, -1, ..."""
         if (number := words.constant(value)) is not None:
-            return 0 * ONE if number <= 0 else self.inverse(self.gamma(value))
+            is_pole = number <= 0 and number.denominator == 1
+            return 0 * ONE if is_pole else self.inverse(self.gamma(value))
         steps = _steps(value)
         chain = [value - steps + k for k in range(min(steps, 0), max(steps, 0) + 1)]
         atoms = {x: self.knowledge.atom("1/Gamma", x) for x in chain}
@@ -342,6 +344,9 @@ class Functions:
         """By its recurrence, from the argument whose constant term is in (0, 1]."""
         steps = _steps(value)
         start = self.canonical(value - steps)
+        # An identity holds across a pole by continuity, but an equation may single the pole out.
+        may_be_pole = steps > 0 and not self.knowledge.is_positive(start)
+        need(not (may_be_pole and self.has_equations), "a recurrence that may pass a pole")
         known = (
             {ONE: ONE, HALF * ONE: self._root(self.constant("pi"), 2)}
             if words.constant(start)

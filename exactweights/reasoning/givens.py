@@ -20,6 +20,7 @@ from exactweights.notation.tree import (
     literal,
     walk,
 )
+from exactweights.reasoning.domains import restrictions
 from exactweights.reasoning.knowledge import UntranslatableError, need
 from exactweights.reasoning.statement import Relation
 from exactweights.reasoning.translate import Bindings, Translator, blocks, spare_letters
@@ -91,7 +92,12 @@ class _Givens:
         sizes = [self.typed.indices[x] for x in indices]
         need(conditions == distinct and len(indices) < 3, "such a condition")
         need(not distinct or sizes[0] == sizes[1], "a condition on indices of two sizes")
+        # Two distinct indices exist only if the claim is about them: the size may be 1.
+        exist = not distinct or all(
+            {*indices} <= {*self.typed.indices_of(x)} for x in self.typed.claims
+        )
         if given in conditions:
+            need(exist, "a condition that may leave nothing")
             a, b = (
                 self.translator.of(Unit(x, size), self.translator.free)
                 for x, size in zip(indices, sizes, strict=True)
@@ -103,7 +109,9 @@ class _Givens:
                 if not distinct or len({*numbers}) > 1:
                     self._take(given, dict(zip(indices, numbers, strict=True)))
             return
-        self._take(given, self.translator.free)
+        need(exist or not any(restrictions(given.difference)), "a given that may say nothing")
+        if exist:
+            self._take(given, self.translator.free)
         for letter in islice(spare_letters({}), 0 if indices[1:] else 2):  # for use inside sums
             self._take(given, {indices[0]: letter})
         units = [Unit(x, size) for x, size in zip(indices, sizes, strict=True)]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, product
-from math import isqrt
+from math import isqrt, perm, prod
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mat
@@ -60,6 +60,20 @@ POOLS = {
         [s * fmpq(10) ** k for s in (1, 1, -1, 3) for k in (-3, -1, 0, 1, 2, 3)], [1, 8, 12]
     ),
 }
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """What stands for an unknown function."""
+
+    coefficients: Mapping[tuple[int, ...], fmpq]  # by the powers of the arguments
+
+    def __call__(self, orders: Sequence[int], point: list[Real]) -> Real:
+        total = ZERO
+        for powers, c in self.coefficients.items():
+            triples = zip(point, powers, orders, strict=True)
+            total += prod((perm(n, k) * prod([x] * (n - k)) for x, n, k in triples), start=c)
+        return total
 
 
 @dataclass(frozen=True)
@@ -194,7 +208,7 @@ class Sampler:
                     numbers[k - k % columns if columns > 1 else 0] for k in range(len(numbers))
                 ]
             if variable.arguments:
-                values[name] = dict(zip(_powers(variable), numbers, strict=True))
+                values[name] = Polynomial(dict(zip(_powers(variable), numbers, strict=True)))
             elif "diagonal" in variable.traits:
                 values[name] = Array(
                     [[x if i == j else ZERO for j in range(rows)] for i, x in enumerate(numbers)]

@@ -25,6 +25,7 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import inequalities, search
+from exactweights.reasoning.domains import is_division, restrictions
 from exactweights.reasoning.givens import assumed
 from exactweights.reasoning.knowledge import Knowledge, UntranslatableError, need
 from exactweights.reasoning.search import Step
@@ -40,9 +41,9 @@ class Proof:
     steps: tuple[str, ...]
 
 
-def proof(typed: Typed) -> Proof:
+def proof(typed: Typed, effort: int = search.EFFORT) -> Proof:
     """Raises `UntranslatableError`, with the reason, if none is found."""
-    parts = [_of(claim, typed) for claim in typed.claims]
+    parts = [_of(claim, typed, effort) for claim in typed.claims]
     steps = [
         f"Part {k + 1}. " * (not j and len(parts) > 1) + step
         for k, x in enumerate(parts)
@@ -51,7 +52,7 @@ def proof(typed: Typed) -> Proof:
     return Proof(tuple(fact for x in parts for fact in x.facts), tuple(steps))
 
 
-def _of(claim: Relation, typed: Typed) -> Proof:
+def _of(claim: Relation, typed: Typed, effort: int) -> Proof:
     at_points = claim.sign not in ("=", "<=", ">=") or any(
         x.sign == "=" and typed.kinked & free_names(x.difference) for x in typed.givens
     )
@@ -59,7 +60,7 @@ def _of(claim: Relation, typed: Typed) -> Proof:
     failure = UntranslatableError("no proof was found")
     for lead, goals, scope in _tactics(claim, typed):
         try:
-            parts = [_directly(goal, scope) for goal in goals]
+            parts = [_directly(goal, scope, effort) for goal in goals]
         except UntranslatableError as error:
             failure = failure if lead else error
         except ExhaustedError:
@@ -113,6 +114,10 @@ def _is_root(tree: Tree) -> bool:
     return isinstance(tree, Call) and tree.function == "abs"
 
 
+def _is_factorial(tree: Tree) -> bool:
+    return isinstance(tree, Call) and tree.function == "factorial"
+
+
 def _by_induction(
     run: Tree, closed: Tree, typed: Typed
 ) -> Iterator[tuple[list[str], list[Relation], Typed]]:
@@ -131,10 +136,13 @@ def _by_induction(
             pass
         case _:
             return
-    # A root or logarithm that exists at n need not exist at the steps on the way.
-    partial = (_is_root(x) or getattr(x, "function", "") == "ln" for x in walk(closed))
-    if n in free_names(run.body) or n not in typed.variables or any(partial):
+    if n in free_names(run.body) or n not in typed.variables:
         return
+    # What has a value at n need not have one at the steps on the way.
+    for part, operand in restrictions(closed):
+        about = free_names(operand)
+        if n in about and (about != {n} or not (is_division(part) or _is_factorial(part))):
+            return
 
     def at(tree: Tree, name: Name, *parts: Tree) -> Tree:
         return substituted(tree, {name: Sum(parts)})
@@ -145,7 +153,8 @@ def _by_induction(
     )
     step = Relation(joined, "=", at(closed, n, n, literal(1)))
     goals, others = [first, step], [x for x in typed.givens if n in free_names(x.difference)]
-    if others or "integer" in typed.variables[n].traits:  # then the range may well be empty
+    # The step leads back to an empty sum, but not through a factor that is zero.
+    if others or "integer" in typed.variables[n].traits or run.kind == "product":
         before = at(closed, n, run.low, Negate(shift), literal(-1))
         goals.insert(0, Relation(literal(int(run.kind == "product")), "=", before))
     whole = replace(typed.variables[n], traits=frozenset({"whole"}))
@@ -157,7 +166,7 @@ def _by_induction(
     )
 
 
-def _directly(claim: Relation, typed: Typed) -> Proof:
+def _directly(claim: Relation, typed: Typed, effort: int) -> Proof:
     translator = assumed(typed)
     knowledge = translator.knowledge
     value = translator.of(claim.difference, translator.free)
@@ -169,7 +178,7 @@ def _directly(claim: Relation, typed: Typed) -> Proof:
         goal, sign = _goal(entry, claim.sign, knowledge, len(entries))
         if sign == "=":
             found = search.vanishing(
-                goal, knowledge.with_diagonals(goal), list(knowledge.inverses.values())
+                goal, knowledge.with_diagonals(goal), list(knowledge.inverses.values()), effort
             )
         else:
             found = inequalities.nonnegative(goal, sign, translator.functions)

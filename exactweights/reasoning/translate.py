@@ -45,6 +45,7 @@ from exactweights.notation.tree import (
 from exactweights.reasoning import words
 from exactweights.reasoning.averages import Averages
 from exactweights.reasoning.closed_forms import ClosedForms
+from exactweights.reasoning.domains import restrictions
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
 from exactweights.reasoning.statement import FAMILY
@@ -65,7 +66,8 @@ class Translator:
             x for relation in (*typed.claims, *typed.givens) for x in walk(relation.difference)
         )
         has_binomials = any(getattr(x, "function", "") == "binomial" for x in parts)
-        self.functions = Functions(self.knowledge, has_binomials)
+        has_equations = any(x.sign == "=" for x in typed.givens)
+        self.functions = Functions(self.knowledge, has_binomials, has_equations)
         self.averages = Averages(self.knowledge, self.functions)
         self.values = {
             name: self._variable(name, x) for name, x in typed.variables.items() if not x.arguments
@@ -354,10 +356,14 @@ class Translator:
         letter = next(spare_letters(bound))
         inner, known = {**bound, tree.index: letter}, set(self.knowledge.equations)
         if tree.kind == "sum" and tree.index not in free_names(tree.body) and not tree.skipping:
+            if not (is_number(tree.low, 1) and size):
+                _need_nothing_to_follow(tree.body)
             length = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
             return self._times(length, self.of(tree.body, bound))
         need(isinstance(size, str) and is_number(tree.low, 1), "a sum with these limits")
         assert isinstance(size, str)
+        if tree.skipping:
+            _need_nothing_to_follow(tree.body, tree.index, tree.skipping)
         body, unit = self.of(tree.body, inner), self.knowledge.unit(letter, size)
         if tree.kind == "product":
             need(not tree.skipping, "a product that skips an index")
@@ -411,6 +417,7 @@ class Translator:
         above = ends[0] == ONE and ends[1] in (n, n - 1) and ends[2:] == [i + 1, n]
         below = ends[0] in (ONE, 2 * ONE) and ends[1:] == [n, ONE, i - 1]
         body = Product((*factors, inner.body))
+        _need_nothing_to_follow(body, outer.index, inner.index)
         letters = permutations(islice(spare_letters(bound), 2))
         there, back = (self.of(body, {**bound, outer.index: a, inner.index: b}) for a, b in letters)
         need((above or below) and there == back, "this double sum")
@@ -435,6 +442,14 @@ class Translator:
         if all(ends):
             self.knowledge.assume(t, ">", "the range of an integral")
         return forms.integral(self._scalar(tree.body, {**bound, tree.index: t}), low, high)
+
+
+def _need_nothing_to_follow(term: Tree, *indices: Tree) -> None:
+    """A sum may be empty, and then it does not show that x >= 0 if its term holds a root of x."""
+    for part, operand in restrictions(term):
+        # A division by zero in every term leaves even an empty sum without a value.
+        harmless = isinstance(part, Fraction) and free_names(operand).isdisjoint(indices)
+        need(harmless, "a sum that may be empty, of terms that may have no value")
 
 
 def _label(name: Name) -> str:
