@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 __all__ = ["CheckReport", "Finding", "check", "check_always", "check_claims", "check_text"]
 
+Job = tuple[Path, list[markup.Manuscript] | None, dict[str, Macro]]  # a list of claims has no parts
+
+WORTH_SHARING = 1_500  # formulas outside the largest file; fewer take less time than workers' start
 _PREAMBLES = (".sty", ".cls")  # read only for their macros
 _SKIPPED = {"node_modules", "_build", "_book", "_site", "site-packages", "__pycache__"}
 
@@ -28,18 +31,35 @@ def check(*paths: str | PathLike[str]) -> CheckReport:
     parts = {path: _read(path) for path in found if path.suffix.lower() != ".toml"}
     shared = _shared_macros(part for path in parts for part in parts[path])
     checked = [path for path in found if path.suffix.lower() not in _PREAMBLES]
+    jobs = [(path, parts.get(path), shared) for path in checked]
     findings: list[Finding] = []
-    for k, path in enumerate(checked, 1):
-        announce("checking %s (%d of %d)", path, k, len(checked))
-        with files.about(path):
-            if path in parts:
-                reader = Reader(dict(shared))
-                findings += [finding for part in parts[path] for finding in reader.check(part)]
-            else:
-                from exactweights.claims import listed
-
-                findings += listed.check_file(files.read_text(path), str(path))
+    for k, found_in_file in enumerate(_in_parallel(jobs), 1):
+        announce("checked %s (%d of %d)", checked[k - 1], k, len(checked))
+        findings += found_in_file
     return CheckReport(tuple(findings), len(checked))
+
+
+def _in_parallel(jobs: list[Job]) -> Iterator[list[Finding]]:
+    """A file is read in order, so files are what the cores share."""
+    formulas = sorted(sum(len(x.formulas) for x in parts or ()) for _, parts, _ in jobs)
+    if sum(formulas[:-1]) < WORTH_SHARING:
+        yield from map(_check_file, jobs)
+        return
+    from loky import ProcessPoolExecutor, cpu_count
+
+    with ProcessPoolExecutor(min(cpu_count(), len(jobs))) as pool:
+        yield from pool.map(_check_file, jobs, chunksize=1 + len(jobs) // 200)
+
+
+def _check_file(job: Job) -> list[Finding]:
+    path, parts, macros = job
+    with files.about(path):
+        if parts is None:
+            from exactweights.claims import listed
+
+            return list(listed.check_file(files.read_text(path), str(path)))
+        reader = Reader(dict(macros))
+        return [finding for part in parts for finding in reader.check(part)]
 
 
 def check_text(text: str, language: markup.Language = "markdown") -> CheckReport:

@@ -17,6 +17,7 @@ _CHANGES_THE_VALUE = re.compile(
     r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
     re.IGNORECASE,
 )
+_NO_LINKS = (r"\sim", r"\propto", r"\in")  # they part the sides of a chain, but are not judged
 _OPENS, _CLOSES = ("OPEN", "BEGIN"), ("CLOSE", "END")
 
 
@@ -54,12 +55,20 @@ class Chain:
     sides: list[Side] = field(default_factory=lambda: [Side()])
     relations: list[Token] = field(default_factory=list)
 
+    @property
+    def start(self) -> int:
+        return next((side.start for side in self.sides if side.tokens), 0)
+
+    @property
+    def end(self) -> int:
+        return next((side.end for side in reversed(self.sides) if side.tokens), 0)
+
     def links(self) -> Iterator[int]:
         """Each k for which relation k has a side before it and a side after it."""
         return (
             k
             for k in range(len(self.relations))
-            if self.sides[k].tokens and self.sides[k + 1].tokens
+            if self.sides[k].tokens and self.sides[k + 1].tokens and self.relations[k].kind == "REL"
         )
 
 
@@ -138,6 +147,7 @@ def _chains_in(rows: list[list[Atom]]) -> Iterator[Chain]:
         if (
             unfinished
             or leading.kind == "REL"
+            or leading.text in _NO_LINKS
             or (leading.kind in OPERATORS and not (leading.text == "-" and own_relation))
         ):
             chain = resumable
@@ -154,9 +164,7 @@ def _chains_in(rows: list[list[Atom]]) -> Iterator[Chain]:
                     "a line that starts with a minus may continue the last"
                 )
         resumable = _read_row(row, chain, done)
-    yield from sorted(
-        [*done, resumable], key=lambda c: next((s.start for s in c.sides if s.tokens), 0)
-    )
+    yield from sorted([*done, resumable], key=lambda chain: chain.start)
 
 
 def _read_row(row: list[Atom], chain: Chain, done: list[Chain]) -> Chain:
@@ -170,7 +178,7 @@ def _read_row(row: list[Atom], chain: Chain, done: list[Chain]) -> Chain:
             upcoming = next(following)
         token, side = atom[0], chain.sides[-1]
         after = row[upcoming][0] if upcoming is not None else None
-        if token.kind == "REL":
+        if token.kind == "REL" or token.text in _NO_LINKS:
             chain.relations.append(token)
             chain.sides.append(Side())
         elif token.kind == "DOUBT":

@@ -18,7 +18,7 @@ _DENIED = _words(
 _OTHER_ARITHMETIC = _words(
     r"mod(ulo|ular)?\b|congruen(ce|t mod)|in (binary|hex|octal)|binary (add|arith|num|sum)|boolean"
     r"|(in|to) base[- ~]|base[- ]\w+ (num|add|arith)|finite field|characteristic \W?\d|tropical"
-    r"|GF\(|[FZ]_\W?\d\b|mathbb\W?[FZ]\W?[_/]|Z/\d|[pb]mod|floating[- ]point|overflow"
+    r"|GF\(|in \W{0,2}(?-i:[FZ])_\W?\d\b|mathbb\W?[FZ]\W?[_/]|Z/\d|[pb]mod|floating[- ]point|overflow"
     r"|clock arithmetic|integer division|(legendre|jacobi) symbol|permutation group|cycle notation"
 )
 _ESTIMATE = _words(r"estimat|stirling|taylor|approximation|crude|rule of|round(ing|ed)? up")
@@ -29,6 +29,7 @@ _NO_UNIT = _words(
     r"(and|or|so|but|then|thus|hence|which|where|when|while|because|since|for|as|if|is|are|was|to"
     r"|of|at|on|by|from|with|the|an?|this|that|it|we|end|quad|text)$"
 )
+_COMMUTING = _words(r"commut|diagonal|orthogonal|orthonormal|unitary")
 _EXPANDING = _words(r"expand|expansion|expression|multiplying out|factor(ing|is|iz)")
 _GENERAL = _words(r"identity|for (all|every|any|(an? )?(general|arbitrary))\b")
 _SOLVING = _words(
@@ -71,10 +72,12 @@ def stance(text: str, start: int) -> str:
     """How the words before an equation with variables introduce it, or "" if they do not.
 
     "solving"; "identity", for all values; "general", a variable that was declared arbitrary
-    earlier in the paragraph; or "expanding".
+    earlier in the paragraph; "expanding"; or "commuting", if it speaks of special matrices.
     """
     paragraph = text[max(start - 300, 0) : start].split("\n\n")[-1]
     sentence = _SENTENCE_END.split(paragraph)[-1]
+    if _COMMUTING.search(paragraph):
+        return "commuting"
     if _SOLVING.search(sentence):
         return "solving"
     if _GENERAL.search(sentence):

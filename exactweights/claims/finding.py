@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from exactweights.exact.display import printable
 
-Verdict = Literal["exact", "rounded", "drift", "wrong", "unchecked"]
+Verdict = Literal["exact", "tested", "rounded", "drift", "wrong", "unchecked", "given"]
 
 
 class Outcome(NamedTuple):
@@ -60,11 +60,14 @@ class CheckReport:
 
     @property
     def coverage(self) -> str:
-        counts, total = self.counts, len(self.findings)
-        left = counts.pop("unchecked")
+        counts = self.counts
+        givens = counts.pop("given")
+        total, left = sum(counts.values()), counts.pop("unchecked")
         files = f"{self.files} file{'s' * (self.files != 1)}"
         verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        return f"Checked {total - left} of {total} claims in {files}: {verdicts}; {left} unchecked."
+        apart = f" Also {givens} given{'s' * (givens > 1)}." * bool(givens)
+        checked = f"Checked {total - left} of {total} claims in {files}"
+        return f"{checked}: {verdicts}; {left} unchecked.{apart}"
 
     def text(self, everything: bool = False) -> str:
         # An author who marked a claim has to learn that it was not checked.

@@ -1,12 +1,12 @@
 """The verdict on each link of a chain, in the light of habits of notation and of its context."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from flint import fmpq
 
-from exactweights.claims import algebra, context, numeric
-from exactweights.claims.chains import Chain
+from exactweights.claims import context, numeric
+from exactweights.claims.chains import Chain, Side
 from exactweights.claims.finding import Outcome
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS, ranges
@@ -24,7 +24,6 @@ from exactweights.notation.tree import (
     Tree,
     children,
     is_number,
-    names,
     walk,
 )
 
@@ -32,11 +31,17 @@ _E, _PI = Name("e"), Name(r"\pi")
 _CONVERSIONS = (*(10**k for k in range(2, 13)), 7, 12, 24, 52, 60, 365, 3600, 2**20, 2**30)
 
 
-def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome:
-    """Judge relation k. `text` is the visible document, and `exact` the decimals known to be so."""
+def verdict(
+    chain: Chain, k: int, text: str, exact: Collection[fmpq], values: Container[str] = ()
+) -> Outcome | None:
+    """Judge relation k, unless it has letters.
+
+    `text` is the visible document, `exact` the decimals known to be so, and `values` the letters
+    that the text has given a meaning, as it may to e.
+    """
     sides, relation = chain.sides[k : k + 2], chain.relations[k].text
-    first = next(side.start for side in chain.sides if side.tokens)
-    last = next(side.end for side in reversed(chain.sides) if side.tokens)
+    if relation == ":=" or any(_has_letters(side, values) for side in sides):
+        return None
     try:
         (left, left_unit), (right, right_unit) = (side.read() for side in sides)
         units = {re.sub(r"(?<=\w{3})s?\.?$", "", unit) for unit in (left_unit, right_unit)}
@@ -44,23 +49,29 @@ def verdict(chain: Chain, k: int, text: str, exact: Collection[fmpq]) -> Outcome
             return Outcome("unchecked", reason)
         if len(units - {""}) > 1:
             return Outcome("unchecked", "the two sides have different units")
-        letters = names(left) | names(right)
-        if not letters - set(CONSTANTS):
-            outcome = numeric.judge(left, "=" if relation == "==" else relation, right, exact)
-            if outcome.verdict in ("wrong", "drift"):
-                reason = _habit(chain, k, left, right) or _conversion(
-                    left, right, len(units) > 1, text, sides[1].end
-                )
-        elif relation in ("=", "=="):
-            stance = "identity" if relation == "==" else context.stance(text, first)
-            outcome = algebra.judge(left, right, letters - {_PI}, stance, exact)
-        else:
-            return Outcome("unchecked", "it has variables, and is not an equation")
+        outcome = numeric.judge(left, "=" if relation == "==" else relation, right, exact)
+        if outcome.verdict in ("wrong", "drift"):
+            reason = (
+                _habit(chain, k, left, right)
+                or _conversion(left, right, len(units) > 1, text, sides[1].end)
+                or context.objection(text, chain.start, chain.end, relation == "~")
+            )
     except UnreadableError as error:
         return Outcome("unchecked", str(error))
-    if outcome.verdict in ("wrong", "drift"):
-        reason = reason or context.objection(text, first, last, relation == "~")
     return Outcome("unchecked", reason) if reason else outcome
+
+
+def _has_letters(side: Side, values: Container[str]) -> bool:
+    """A word is a name, unless it follows a number as a unit does."""
+    for k, (kind, text, _, _) in enumerate(side.tokens):
+        last = side.tokens[k - 1].kind if k else ""
+        after = side.tokens[k + 1] if side.tokens[k + 1 :] else None
+        is_applied = after and (after.kind == "SUBSCRIPT" or after.text == "(")
+        if kind == "NAME" and (Name(text) not in CONSTANTS or text in values or is_applied):
+            return True
+        if kind in ("BIG", "DOTS") or (kind == "TEXT" and last in ("", "ADD") and " " not in text):
+            return True
+    return False
 
 
 def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
@@ -102,6 +113,7 @@ def _may_be_a_variable(left: Tree, right: Tree, nodes: list[Tree]) -> bool:
     alone = [left, right, *(x for n in nodes if isinstance(n, Sum | Negate) for x in children(n))]
     powers = [n for n in nodes if isinstance(n, Power) and n.base == _E]
     exponentials = sum(not is_number(n.exponent, 2) for n in powers)
+    alone += [n.base for n in nodes if isinstance(n, Power) and is_number(n.exponent, 1)]
     in_angle = any(isinstance(n, Call) for n in nodes)
     return nodes.count(_E) > exponentials or (_PI in alone and not in_angle)
 

@@ -125,6 +125,8 @@ def document(source: str, language: Language, path: str, cell: int | None = None
         return _blank(found, HIDDEN if match["inline"] else "\f" if match["comment"] else " ")
 
     text = re.sub("[\u00a0\u2009\u202f]", " ", source)  # spaces that do not break, or are thin
+    if r"\f$" in text or r"\f[" in text:  # Doxygen's delimiters
+        text = re.sub(r"\\f([$\[\]])", lambda x: "  $" if x[1] == "$" else f" \\{x[1]}", text)
     text = _without_code_blocks(text) if language == "markdown" else text
     text = _UNSEEN["latex" if language == "latex" else "other"].sub(hide, text)
     if language != "latex":

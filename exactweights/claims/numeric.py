@@ -67,6 +67,8 @@ def printed(tree: Tree, reading: str = "") -> list[Printed | None]:
             return [Printed(value, unit, tree) if unit else None]
         case Layout():
             return [entry for part in children(tree) for entry in printed(part, reading)]
+        case Marked(_, "degree") if reading == "radians":
+            return [None]
         case (
             Brackets("(" | "[", inner)
             | Marked(inner, "degree")

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from exactweights.claims import links
-from exactweights.claims.chains import Chain, chains
+from exactweights.claims.chains import chains
 from exactweights.claims.finding import Finding, Outcome
+from exactweights.claims.following import Follower
 from exactweights.claims.markup import Directive, Manuscript
+from exactweights.claims.memory import Memory
 from exactweights.claims.stream import stream
 from exactweights.notation.macros import Macro
 
@@ -24,6 +24,7 @@ class Reader:
 
     def __init__(self, macros: dict[str, Macro]) -> None:
         self.macros = macros
+        self.memory = Memory()
         self.problem: Declared | None = None
 
     def check(self, document: Manuscript) -> list[Finding]:
@@ -42,20 +43,23 @@ class Reader:
                     finding = _finding(document, result.start, *result)
                     findings.append(replace(finding, claim=" ".join(directive.text.split())))
         self.problem = scopes[-1][1]
-        for chain, k in _links(found):
-            at, start, end = chain.relations[k].start, chain.sides[k].start, chain.sides[k + 1].end
-            problem = scopes[bisect_right(scopes, at, key=lambda scope: scope[0]) - 1][1]
-            outcome = links.verdict(chain, k, document.visible, problem.exact if problem else ())
-            findings.append(_finding(document, at, start, end, outcome))
+        follower = Follower(document, self.memory)
+        for chain in found:
+            problem = scopes[bisect_right(scopes, chain.start, key=lambda x: x[0]) - 1][1]
+            for k, outcome in follower.follow(
+                chain, problem.exact if problem else ()
+            ).outcomes.items():
+                at, start, end = (
+                    chain.relations[k].start,
+                    chain.sides[k].start,
+                    chain.sides[k + 1].end,
+                )
+                findings.append(_finding(document, at, start, end, outcome))
         lines = {line for span in excused for line in span}
         return sorted(
             (_on_purpose(f) if f.line in lines else f for f in findings),
             key=lambda f: (f.line, f.column),
         )
-
-
-def _links(found: list[Chain]) -> Iterator[tuple[Chain, int]]:
-    return ((chain, k) for chain in found for k in chain.links())
 
 
 def _finding(document: Manuscript, at: int, start: int, end: int, outcome: Outcome) -> Finding:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
-from math import perm, prod
+from math import prod
+from operator import add, mul
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mat
@@ -40,11 +41,12 @@ from exactweights.notation.tree import (
 
 MAX_ROWS = 12
 MAX_STEPS = 200_000
+_OF_MATRICES = ("tr", "det", "norm", "diag")
 ZERO, ONE = fmpq(0), fmpq(1)
 
+Local = Mapping[Name, Value]
+_NOWHERE: Local = {}
 Atoms = Sequence[tuple[fmpq, Mapping[Name, Value]]]  # probabilities, and deviations from the means
-
-free_names = lru_cache(maxsize=2**12)(names)
 
 
 class ExhaustedError(UnreadableError):
@@ -91,7 +93,7 @@ class Model:
 def evaluate(
     tree: Tree,
     model: Model,
-    local: Mapping[Name, Value] | None = None,
+    local: Local | None = None,
     budget: Budget | None = None,
 ) -> Value:
     """A number or an `Array`. `local` has values for indices, and for random names."""
@@ -105,44 +107,53 @@ class Evaluation:
     model: Model
     budget: Budget
     expectations: dict[Any, Value] = field(default_factory=dict)
-    known: dict[int, tuple[Tree, Value]] = field(default_factory=dict)  # the tree keeps its id
+    known: dict[tuple[int, int], tuple[Tree, Local, Value]] = field(default_factory=dict)  # by id
+    scopes: dict[tuple[int, Name, int], tuple[Local, Local]] = field(default_factory=dict)
 
-    def value(self, tree: Tree, local: Mapping[Name, Value] | None = None) -> Value:
+    def value(self, tree: Tree, local: Local | None = None) -> Value:
         with ctx.workprec(scalars.PRECISION):
-            return self.of(tree, local or {})
+            return self.of(tree, local or _NOWHERE)
 
-    def of(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
-        if local:
-            return self._of(tree, local)
-        if id(tree) not in self.known:
-            self.known[id(tree)] = tree, self._of(tree, local)
-        return self.known[id(tree)][1]
+    def of(self, tree: Tree, local: Local) -> Value:
+        if type(tree) is Number:
+            return tree.value
+        if type(tree) is Name:
+            if tree in local:
+                return local[tree]
+            if tree not in self.model.values:
+                raise UnreadableError(f"{tree} has no value here")
+            return self.model.values[tree]
+        if local and names(tree).isdisjoint(local):
+            local = _NOWHERE
+        if not (found := self.known.get(key := (id(tree), id(local)))):
+            self.budget.spend(2)
+            found = self.known[key] = tree, local, self._of(tree, local)
+        return found[2]
 
-    def _of(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
-        self.budget.spend(1)
-        match tree:
-            case Number(value):
-                return value
-            case Name():
-                require(tree in local or tree in self.model.values, f"{tree} has no value here")
-                return local[tree] if tree in local else self.model.values[tree]
-            case Sum(terms):
-                return self._fold(plus, [self.of(term, local) for term in terms])
+    def _of(self, tree: Tree, local: Local) -> Value:
+        match tree:  # the commonest first
             case Product(factors):
                 return self._fold(times, [self.of(factor, local) for factor in factors])
+            case Apply(function, arguments, orders):
+                point = [self.of(argument, local) for argument in arguments]
+                return checked(self.model.values[function](orders, point))
+            case Sum(terms):
+                return self._fold(plus, [self.of(term, local) for term in terms])
             case Negate(value):
                 return arrays.negated(self.of(value, local))
-            case Times(left, sign, right):
-                return self._checked(times(self.of(left, local), self.of(right, local), sign))
+            case Power(base, exponent):
+                return self._power(self.of(base, local), self._real(exponent, local))
             case Fraction(top, bottom):
                 value = self.of(top, local)
                 return self._checked(times(value, scalars.reciprocal(self._real(bottom, local))))
-            case Power(base, exponent):
-                return self._power(self.of(base, local), self._real(exponent, local))
-            case Transpose(value):
-                return transposed(self.of(value, local))
             case Call(function, arguments):
                 return self._call(function, [self.of(argument, local) for argument in arguments])
+            case Transpose(value):
+                return transposed(self.of(value, local))
+            case Iterated():
+                return self._iterated(tree, local)
+            case Times(left, sign, right):
+                return self._checked(times(self.of(left, local), self.of(right, local), sign))
             case Layout(rows, is_tuple):
                 return _joined([[self.of(entry, local) for entry in row] for row in rows], is_tuple)
             case Constant("pi" | "e" as name):
@@ -159,16 +170,17 @@ class Evaluation:
                 return Array([[ONE if i == k else ZERO] for i in places]).value
             case Extent(size):
                 return fmpq(self.model.length(size))
-            case Iterated():
-                return self._iterated(tree, local)
             case Expectation(value):
                 return self._expectation(value, local)
-            case Apply(function, arguments, orders):
-                point = [self.of(argument, local) for argument in arguments]
-                return checked(self.model.values[function](orders, point))
         raise UnreadableError("it holds notation that has no value here")
 
-    def _real(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
+    def _within(self, local: Local, index: Name, k: int) -> Local:
+        """The same object each time, so that the terms of a sum are remembered too."""
+        if (key := (id(local), index, k)) not in self.scopes:
+            self.scopes[key] = local, {**local, index: fmpq(k)}
+        return self.scopes[key][1]
+
+    def _real(self, tree: Tree, local: Local) -> Real:
         value = self.of(tree, local)
         require(not isinstance(value, Array), "a matrix or tuple stands where a number should")
         return value
@@ -181,6 +193,8 @@ class Evaluation:
         return value
 
     def _fold(self, join: Callable[[Value, Value], Value], values: list[Value]) -> Value:
+        if len(values) < 8 and Array not in map(type, values):  # too few to grow far
+            return checked(reduce(add if join is plus else mul, values))
         return reduce(lambda a, b: self._checked(join(a, b)), values)
 
     def _power(self, base: Value, exponent: Real) -> Value:
@@ -202,6 +216,8 @@ class Evaluation:
         return Array.of(times(adjugate, scalars.reciprocal(determinant)))
 
     def _call(self, function: str, values: list[Value]) -> Value:
+        if function not in _OF_MATRICES and Array not in map(type, values):
+            return scalars.function(function, *values)
         A = Array.of(values[0])
         if function == "abs" and A.shape != (1, 1):
             function = "norm" if 1 in A.shape else "det"
@@ -222,10 +238,9 @@ class Evaluation:
                 return Array(
                     [[a if i == j else ZERO for j in range(len(x))] for i, a in enumerate(x)]
                 ).value
-        require(Array not in map(type, values), "a matrix or tuple stands where a number should")
-        return scalars.function(function, *values)
+        raise UnreadableError("a matrix or tuple stands where a number should")
 
-    def _iterated(self, tree: Iterated, local: Mapping[Name, Value]) -> Value:
+    def _iterated(self, tree: Iterated, local: Local) -> Value:
         def at(x: Real) -> Value:
             return self.of(tree.body, {**local, tree.index: x})
 
@@ -239,11 +254,12 @@ class Evaluation:
         require_defined(whole(high) is not None and high >= low - 1, "a sum ends before it starts")
         self.budget.spend(int(high - low) + 1)
         skipped = tree.skipping and self.of(tree.skipping, local)
-        values = [at(fmpq(k)) for k in range(int(low), int(high) + 1) if k != skipped]
+        places = (k for k in range(int(low), int(high) + 1) if k != skipped)
+        values = [self.of(tree.body, self._within(local, tree.index, k)) for k in places]
         for part in (
             () if values else walk(tree.body)
         ):  # 1/n has no value at 0, in a sum or before it
-            if isinstance(part, Fraction) and free_names(part.bottom) <= free_names(tree):
+            if isinstance(part, Fraction) and names(part.bottom) <= names(tree):
                 scalars.reciprocal(self._real(part.bottom, local))
         if tree.kind == "product":
             return self._fold(times, values or [ONE])
@@ -254,11 +270,11 @@ class Evaluation:
         except scalars.UndefinedError:
             return ZERO
 
-    def _end(self, tree: Tree, local: Mapping[Name, Value]) -> Real:
+    def _end(self, tree: Tree, local: Local) -> Real:
         return limits.ENDLESS.get(tree) or self._real(tree, local)
 
-    def _expectation(self, tree: Tree, local: Mapping[Name, Value]) -> Value:
-        about, random = free_names(tree), {x for atoms in self.model.noise for x in atoms[0][1]}
+    def _expectation(self, tree: Tree, local: Local) -> Value:
+        about, random = names(tree), {x for atoms in self.model.noise for x in atoms[0][1]}
         key = tree, tuple(str(local.get(name)) for name in about - random)
         if key not in self.expectations:
             outcomes = self.model.outcomes(about)

@@ -59,6 +59,7 @@ def series(body: Callable[[Real], Any], start: int) -> arb:
     # Extrapolation would also give a value to 1 + 2 + 4 + ...
     early, late = (max(abs(f(start + k + j)) for j in (0, 1)) for k in (60, 120))
     require_defined(late <= early * 0.45 and late < 1, "a series may not converge")
+    require_defined(any(f(start + k) for k in range(120)), "a series is zero at first")
     first = mp.nsum(f, [start, mp.inf], maxterms=120)
     # It may also stop too soon, if the first terms are zero.
     gap = abs(first - mp.fsum(f(start + k) for k in range(120)))

@@ -42,8 +42,9 @@ def require_defined(condition: object, reason: str) -> None:
 
 def checked(value: Real) -> Real:
     if isinstance(value, fmpq):
-        require_defined(value.height_bits() <= MAX_BITS, "its value is too large to work out")
-    else:
+        if value.height_bits() > MAX_BITS:
+            raise UndefinedError("its value is too large to work out")
+    elif not 1e-300 < abs(float(value)) < 1e300 or not float(value.rad()) < 1e300:
         require_defined(value.is_finite(), "it may not be a real number")
         sizes = (abs(part.man_exp()[1]) for part in (value.mid(), value.rad()))
         if max(sizes) > MAX_BITS:

@@ -42,6 +42,7 @@ _SIMPLE = {
     **_table("REL", {"=": "=", "<": r"< \lt", ">": r"> \gt", "!=": r"\ne \neq != ≠"}),
     **_table("REL", {"<=": r"\le \leq \leqslant <= ≤", ">=": r"\ge \geq \geqslant >= ≥"}),
     **_table("REL", {"~": r"\approx \doteq \simeq \approxeq ≈ ≐", "==": r"\equiv ≡"}),
+    **_table("REL", {":=": r":= \coloneqq \triangleq"}),
     **_table("ADD", {"+": "+", "-": "- \N{MINUS SIGN} \N{EN DASH}"}),
     **_table("MUL", {"x": "\\times \N{MULTIPLICATION SIGN}", ".": r"\cdot · ⋅", "*": r"* \* \ast"}),
     **_table("MUL", {"/": "/", "÷": r"\div ÷"}),
@@ -62,7 +63,7 @@ _SIMPLE = {
     **_table("MOD", {"mod": r"\mod \pmod \bmod \pod"}),
     **_table("TAB", {"&": "&"}),
     **_table("GAP", {"wide": r"\quad \qquad"}),
-    **_table("STOP", {".": r". ; ? => ==> -> <=> := =: == ⇒ → ⇔ \to \therefore \because \iff"}),
+    **_table("STOP", {".": r". ; ? => ==> -> <=> =: == ⇒ → ⇔ \to \therefore \because \iff"}),
     **_table("STOP", {".": r"\implies \Rightarrow \Longrightarrow \rightarrow \longrightarrow"}),
     **_table(
         "STOP",

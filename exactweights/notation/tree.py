@@ -6,6 +6,8 @@ is ambiguous in them, and leave only the nodes under "As meant", which can be ev
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
+from operator import is_
 from typing import Any, Literal, TypeVar, dataclass_transform
 
 from flint import fmpq
@@ -18,11 +20,20 @@ Size = Literal[1] | str | tuple["Size", ...]
 
 @dataclass_transform(frozen_default=True)
 def _node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, slots=True)(cls)
+    made = dataclass(frozen=True)(cls)
+    fresh = made.__hash__
+
+    def remembered(self: Any) -> int:
+        known = self.__dict__
+        return known.get("_hash") or known.setdefault("_hash", fresh(self))
+
+    made.__hash__ = remembered  # type: ignore[method-assign]
+    return made
 
 
 class Tree:
-    __slots__ = ()
+    """Immutable. So a node keeps its hash, its children and its names once they are asked for."""
+
     __match_args__: tuple[str, ...] = ()
 
 
@@ -228,45 +239,56 @@ def is_number(tree: Tree | None, value: int) -> bool:
 
 
 def children(tree: Tree) -> list[Tree]:
-    if type(tree) in _LEAVES:
-        return []
-    found, waiting = [], [getattr(tree, field) for field in tree.__match_args__]
-    for value in waiting:  # which grows
-        if isinstance(value, Tree):
-            found.append(value)
-        elif isinstance(value, tuple):
-            waiting += value
-    return found
+    if (found := tree.__dict__.get("_children")) is None:
+        found = tree.__dict__["_children"] = []
+        waiting = [getattr(tree, field) for field in tree.__match_args__]
+        for value in waiting:  # which grows
+            if isinstance(value, Tree):
+                found.append(value)
+            elif isinstance(value, tuple):
+                waiting += value
+    return found  # type: ignore[no-any-return]
 
 
 def walk(tree: Tree) -> Iterator[Tree]:
     stack = [tree]
     while stack:
         yield (item := stack.pop())
-        stack += reversed(children(item))
+        if type(item) not in _LEAVES:
+            stack += children(item)[::-1]
 
 
 def mapped(tree: Tree, change: Callable[[Tree], Tree]) -> Tree:
-    """The node, with each of its children changed."""
+    """The node, with each of its children changed. If none changes, it is the same node."""
     if type(tree) in _LEAVES:
         return tree
+    old = children(tree)
+    new = list(map(change, old))
+    if all(map(is_, old, new)):
+        return tree
+    supply = iter(new)
+    fields = [getattr(tree, field) for field in tree.__match_args__]
+    # In the order of `children`: first the plain fields, and then what is in tuples.
+    fields = [next(supply) if isinstance(x, Tree) else x for x in fields]
+    return type(tree)(*[_refilled(x, supply) if isinstance(x, tuple) else x for x in fields])
 
-    def of(value: Any) -> Any:
-        if isinstance(value, Tree):
-            return change(value)
-        return tuple(map(of, value)) if isinstance(value, tuple) else value
 
-    return type(tree)(*(of(getattr(tree, field)) for field in tree.__match_args__))
+def _refilled(items: tuple[Any, ...], supply: Iterator[Tree]) -> tuple[Any, ...]:
+    if items and isinstance(items[0], Tree):
+        return tuple(islice(supply, len(items)))
+    return tuple(_refilled(x, supply) if isinstance(x, tuple) else x for x in items)
 
 
 def names(tree: Tree) -> frozenset[Name]:
     """Those that are free in it."""
-    if isinstance(tree, Name):
-        return frozenset([tree])
-    inner = frozenset[Name]().union(*map(names, children(tree)))
-    if isinstance(tree, Iterated):
-        return inner - {tree.index} | names(tree.low) | names(tree.high)
-    return inner
+    if (found := tree.__dict__.get("_names")) is None:
+        found = frozenset([tree] if isinstance(tree, Name) else []).union(
+            *map(names, children(tree))
+        )
+        if isinstance(tree, Iterated):
+            found = found - {tree.index} | names(tree.low) | names(tree.high)
+        tree.__dict__["_names"] = found
+    return found  # type: ignore[no-any-return]
 
 
 def substituted(tree: Tree, values: dict[Name, Tree]) -> Tree:

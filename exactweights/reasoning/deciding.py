@@ -14,19 +14,13 @@ from exactweights.notation.arrays import Array, Value
 from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
-    Call,
-    Extent,
-    Fraction,
     Iterated,
-    Name,
     Number,
-    Power,
     Unit,
-    is_number,
     names,
     walk,
 )
-from exactweights.reasoning import decision, naming, proving, repair, search, sorts, statement, trials
+from exactweights.reasoning import decision, naming, proving, repair, sorts, statement, trials
 from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.dimensions import MisfitError, UnclearError
 from exactweights.reasoning.domains import restrictions
@@ -48,7 +42,7 @@ class Effort:
     before_proof: tuple[int, int] = (21, 60_000)
     without_proof: tuple[int, int] = (300, 120_000)
     shrinking: int = 30_000
-    search: int = search.EFFORT
+    proof: proving.Work = proving.AMPLE
 
 
 THOROUGH = Effort()
@@ -180,7 +174,7 @@ def _with_sorts(assignment: Assignment, transposed: bool, effort: Effort, share:
                     return _unproved(typed, trial, reading, str(obstacle))
         if trial.failure and typed.is_estimated:
             with suppress(UntranslatableError):
-                proving.proof(typed, effort.search)
+                proving.proof(typed, effort.proof)
                 return Decision("unchecked", "its closed form and an estimate disagree", reading)
         if trial.failure:
             refuted = refuted or (typed, trial.failure, reading)
@@ -197,8 +191,10 @@ def _tried(typed: Typed, models: int, steps: int, share: int) -> trials.Trial:
     return trials.tried(typed, models if typed.variables or typed.sizes else 1, steps // share)
 
 
-def _proved(typed: Typed, trial: trials.Trial, reading: tuple[str, ...], effort: Effort) -> Decision:
-    steps = proving.proof(typed, effort.search).steps
+def _proved(
+    typed: Typed, trial: trials.Trial, reading: tuple[str, ...], effort: Effort
+) -> Decision:
+    steps = proving.proof(typed, effort.proof).steps
     reason = "proved" + " for every size" * bool(typed.sizes)
     if typed.kinked:
         reason += ", wherever each part is defined and has a derivative"

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from exactweights.notation.evaluate import free_names
 from exactweights.notation.scalars import require
 from exactweights.notation.tree import (
     Apply,
@@ -71,7 +70,7 @@ def _defines(use: Use, body: Tree, rest: Statement, indices: set[Name], counts: 
     name, parameters = use
     plain = {x for x in parameters if isinstance(x, Name)}
     entries = (x for x in walk(body) if isinstance(x, Call) and x.function == "entry")
-    stray = free_names(body) & {x for entry in entries for x in children(entry)[1:]}
+    stray = names(body) & {x for entry in entries for x in children(entry)[1:]}
     if not parameters and not _use(body):
         # An index in a moment, as in m = E[X_i], says that the moment is the same for all.
         varying = outside_moments(body) & stray - counts
@@ -110,7 +109,7 @@ def _is_conditional(parameters: set[Name], rest: Statement) -> bool:
     def speaks_of_one(tree: Tree) -> bool:
         if isinstance(tree, Apply) or getattr(tree, "function", "") == "entry":
             return False
-        bound = isinstance(tree, Iterated) and not parameters & free_names(tree)
+        bound = isinstance(tree, Iterated) and not parameters & names(tree)
         return tree in parameters or (not bound and any(map(speaks_of_one, children(tree))))
 
     defines_another = (x for x in rest.givens if x.sign == "=" and (_use(x.left) or (0, 0))[1])
@@ -139,7 +138,7 @@ def _left_over(name: Name, body: Tree, rest: Statement) -> list[Relation]:
 def defined(
     statement: Statement, name: Name, parameters: tuple[Name, ...], body: Tree
 ) -> Statement:
-    outer = free_names(body) - {*parameters}
+    outer = names(body) - {*parameters}
 
     def applied(tree: Tree) -> Tree:
         match tree := mapped(tree, applied):
@@ -149,6 +148,8 @@ def defined(
                 )
                 plain = not any(orders) or arguments == parameters
                 require(plain, f"write d/dx for the prime of {name}")
+                derives = any(isinstance(x, Derivative) for x in walk(body))
+                require(arguments == parameters or not derives, f"{name} holds a derivative")
                 value = body
                 for _ in range(orders[0]):
                     value = Derivative(parameters[0], value)

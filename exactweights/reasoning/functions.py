@@ -5,7 +5,7 @@ An exact verdict trusts these rules.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 
@@ -30,7 +30,8 @@ Factors = dict[Term, int]
 class Functions:
     knowledge: Knowledge
     has_binomials: bool = False
-    has_equations: bool = False  # among the givens
+    heeds_points: bool = False  # whether the claim could fail at a single point alone
+    _factored: dict[Term, tuple[Fraction, Factors]] = field(default_factory=dict)
 
     def product(self, values: list[Term]) -> Term:
         return reduce(self.knowledge.times, values, ONE)
@@ -47,6 +48,12 @@ class Functions:
 
     def factored(self, value: Term) -> tuple[Fraction, Factors]:
         """A number, and powers of irreducible polynomials that hold no reciprocal."""
+        if value not in self._factored:
+            self._factored[value] = self._factors(value)
+        number, factors = self._factored[value]
+        return number, dict(factors)
+
+    def _factors(self, value: Term) -> tuple[Fraction, Factors]:
         top, below = self._over_one_denominator(self.without_whole_roots(value))
         atoms = sorted({f for m, _ in top.monomials for f, _ in m[0]}, key=words.name)
         if not atoms:
@@ -344,9 +351,9 @@ class Functions:
         """By its recurrence, from the argument whose constant term is in (0, 1]."""
         steps = _steps(value)
         start = self.canonical(value - steps)
-        # An identity holds across a pole by continuity, but an equation may single the pole out.
+        # An identity holds across a pole by continuity, but anything else may fail just there.
         may_be_pole = steps > 0 and not self.knowledge.is_positive(start)
-        need(not (may_be_pole and self.has_equations), "a recurrence that may pass a pole")
+        need(not (may_be_pole and self.heeds_points), "a recurrence that may pass a pole")
         known = (
             {ONE: ONE, HALF * ONE: self._root(self.constant("pi"), 2)}
             if words.constant(start)

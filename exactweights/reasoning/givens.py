@@ -29,9 +29,9 @@ from exactweights.reasoning.typed import Typed
 EFFORT = 40_000  # products of monomials, in writing a statement out
 
 
-def assumed(typed: Typed) -> Translator:
+def assumed(typed: Typed, effort: int = EFFORT) -> Translator:
     """A translator that knows the givens."""
-    translator = Translator(typed, Budget(EFFORT))
+    translator = Translator(typed, Budget(effort))
     _Givens(translator).take_all()
     return translator
 

@@ -9,6 +9,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations, product
 from math import isqrt, perm, prod
 from typing import Any
@@ -17,9 +18,9 @@ from flint import arb, ctx, fmpq, fmpq_mat
 
 from exactweights.notation import scalars
 from exactweights.notation.arrays import Array, Value
-from exactweights.notation.evaluate import Atoms, Budget, Model, evaluate, free_names
+from exactweights.notation.evaluate import Atoms, Budget, Model, evaluate
 from exactweights.notation.scalars import Real, UndefinedError, require_defined
-from exactweights.notation.tree import Expectation, Name, Number, Tree, children
+from exactweights.notation.tree import Expectation, Name, Number, Tree, children, names
 from exactweights.reasoning import distributions
 from exactweights.reasoning.statement import Relation
 from exactweights.reasoning.typed import Typed, Variable
@@ -261,11 +262,11 @@ class Sampler:
         """Parameters that meet the last equation too."""
         if all(map(_is_zero, self._residuals(parameters, equations[-1:]))):
             return parameters
-        about = [x for x in self.typed.variables if x in free_names(equations[-1].difference)]
+        about = [x for x in self.typed.variables if x in names(equations[-1].difference)]
         about = [x for x in about if "whole" not in self.typed.variables[x].traits]
         about.sort(
             key=lambda x: (
-                sum(x in free_names(e.difference) for e in equations),
+                sum(x in names(e.difference) for e in equations),
                 len(parameters[x]) == 1,
                 len(parameters[x]),
             )
@@ -283,7 +284,7 @@ class Sampler:
             touched = [
                 e
                 for e in equations
-                if any(isinstance(x, int) or x in free_names(e.difference) for x in unknowns)
+                if any(isinstance(x, int) or x in names(e.difference) for x in unknowns)
             ]
             with suppress(UndefinedError):
                 for trial in method(parameters, unknowns, touched):
@@ -385,6 +386,7 @@ class Sampler:
             yield from [parameters | {keys[0]: entries}] * (not variable.arguments)
 
 
+@lru_cache(maxsize=2**8)
 def _outside(tree: Tree) -> frozenset[Name]:
     """The names that stand outside every expectation."""
     if isinstance(tree, Name | Expectation | Number):

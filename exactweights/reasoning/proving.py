@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from exactweights.kernel import rules
 from exactweights.kernel.rules import Fact
 from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation.arrays import Array
-from exactweights.notation.evaluate import ExhaustedError, free_names
+from exactweights.notation.evaluate import ExhaustedError, Model, evaluate
 from exactweights.notation.tree import (
     Call,
     Iterated,
@@ -21,12 +22,12 @@ from exactweights.notation.tree import (
     Tree,
     is_number,
     literal,
+    names,
     substituted,
     walk,
 )
-from exactweights.reasoning import inequalities, search
+from exactweights.reasoning import givens, inequalities, search
 from exactweights.reasoning.domains import is_division, restrictions
-from exactweights.reasoning.givens import assumed
 from exactweights.reasoning.knowledge import Knowledge, UntranslatableError, need
 from exactweights.reasoning.search import Step
 from exactweights.reasoning.statement import Relation
@@ -35,13 +36,23 @@ from exactweights.reasoning.typed import Typed
 MAX_SHOWN = 600  # characters of a term
 
 
+class Work(NamedTuple):
+    """The steps that are allowed for writing a claim out, and for the search."""
+
+    writing: int = givens.EFFORT
+    search: int = search.EFFORT
+
+
+AMPLE = Work()
+
+
 @dataclass(frozen=True)
 class Proof:
     facts: tuple[Fact, ...]
     steps: tuple[str, ...]
 
 
-def proof(typed: Typed, effort: int = search.EFFORT) -> Proof:
+def proof(typed: Typed, effort: Work = AMPLE) -> Proof:
     """Raises `UntranslatableError`, with the reason, if none is found."""
     parts = [_of(claim, typed, effort) for claim in typed.claims]
     steps = [
@@ -52,9 +63,9 @@ def proof(typed: Typed, effort: int = search.EFFORT) -> Proof:
     return Proof(tuple(fact for x in parts for fact in x.facts), tuple(steps))
 
 
-def _of(claim: Relation, typed: Typed, effort: int) -> Proof:
+def _of(claim: Relation, typed: Typed, effort: Work) -> Proof:
     at_points = claim.sign not in ("=", "<=", ">=") or any(
-        x.sign == "=" and typed.kinked & free_names(x.difference) for x in typed.givens
+        x.sign == "=" and typed.kinked & names(x.difference) for x in typed.givens
     )
     need(not (at_points and typed.kinked), "what may turn on a derivative at a kink")
     failure = UntranslatableError("no proof was found")
@@ -118,31 +129,41 @@ def _is_factorial(tree: Tree) -> bool:
     return isinstance(tree, Call) and tree.function == "factorial"
 
 
+def _starts_from_zero(run: Iterated, shift: Tree) -> bool:
+    """Whether n is at least 0 when the run has its first term."""
+    return bool(evaluate(Sum((run.low, Negate(shift))), Model()) >= 0)
+
+
 def _by_induction(
     run: Tree, closed: Tree, typed: Typed
 ) -> Iterator[tuple[list[str], list[Relation], Typed]]:
     """For a sum or product up to n + c of terms that do not hold n."""
-    if (
-        not isinstance(run, Iterated)
-        or run.kind == "integral"
-        or run.skipping
-        or free_names(run.low)
-    ):
+    if not isinstance(run, Iterated) or run.kind == "integral" or run.skipping or names(run.low):
         return
     match run.high:
         case Name() as n:
             shift: Tree = literal(0)
-        case Sum((Name() as n, shift)) if not free_names(shift):
+        case Sum((Name() as n, shift)) if not names(shift):
             pass
         case _:
             return
-    if n in free_names(run.body) or n not in typed.variables:
+    if n in names(run.body) or n not in typed.variables:
         return
     # What has a value at n need not have one at the steps on the way.
     for part, operand in restrictions(closed):
-        about = free_names(operand)
+        about = names(operand)
         if n in about and (about != {n} or not (is_division(part) or _is_factorial(part))):
             return
+        if isinstance(part, Power) and n in names(part.exponent):
+            match part.exponent:  # any other may be negative or a fraction on the way
+                case Name() if _starts_from_zero(run, shift):
+                    pass
+                case Sum((Name(), Number(c))) if (
+                    c.q == 1 and c > 0 and _starts_from_zero(run, shift)
+                ):
+                    pass
+                case _:
+                    return
 
     def at(tree: Tree, name: Name, *parts: Tree) -> Tree:
         return substituted(tree, {name: Sum(parts)})
@@ -152,22 +173,24 @@ def _by_induction(
         (closed, at(run.body, run.index, run.high, literal(1)))
     )
     step = Relation(joined, "=", at(closed, n, n, literal(1)))
-    goals, others = [first, step], [x for x in typed.givens if n in free_names(x.difference)]
-    # The step leads back to an empty sum, but not through a factor that is zero.
-    if others or "integer" in typed.variables[n].traits or run.kind == "product":
+    goals, others = [first, step], [x for x in typed.givens if n in names(x.difference)]
+    # The step leads back to an empty sum, but not through a factor that is zero, or through a
+    # term that may have no value.
+    limited = any(names(x) - {run.index} for _, x in restrictions(run.body))
+    if others or limited or "integer" in typed.variables[n].traits or run.kind == "product":
         before = at(closed, n, run.low, Negate(shift), literal(-1))
-        goals.insert(0, Relation(literal(int(run.kind == "product")), "=", before))
+        goals.insert(0, Relation(before, "=", literal(int(run.kind == "product"))))
     whole = replace(typed.variables[n], traits=frozenset({"whole"}))
-    givens = [x for x in typed.givens if x not in others]
+    kept = [x for x in typed.givens if x not in others]
     yield (
         [f"By induction on {n}: first for one term, and then from {n} to {n} + 1."],
         goals,
-        replace(typed, givens=givens, variables={**typed.variables, n: whole}),
+        replace(typed, givens=kept, variables={**typed.variables, n: whole}),
     )
 
 
-def _directly(claim: Relation, typed: Typed, effort: int) -> Proof:
-    translator = assumed(typed)
+def _directly(claim: Relation, typed: Typed, effort: Work) -> Proof:
+    translator = givens.assumed(typed, effort.writing)
     knowledge = translator.knowledge
     value = translator.of(claim.difference, translator.free)
     if any(function == "abs" for function, _ in knowledge.meanings.values()):
@@ -178,7 +201,10 @@ def _directly(claim: Relation, typed: Typed, effort: int) -> Proof:
         goal, sign = _goal(entry, claim.sign, knowledge, len(entries))
         if sign == "=":
             found = search.vanishing(
-                goal, knowledge.with_diagonals(goal), list(knowledge.inverses.values()), effort
+                goal,
+                knowledge.with_diagonals(goal),
+                list(knowledge.inverses.values()),
+                effort.search,
             )
         else:
             found = inequalities.nonnegative(goal, sign, translator.functions)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
 from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require
+from exactweights.notation.tolerant import OPAQUE
 from exactweights.notation.tree import (
     Apply,
     Brackets,
@@ -243,3 +245,27 @@ def _count(tree: Tree) -> int:
         return 1
     plain = isinstance(tree.exponent, Number) and tree.exponent.text in "1234"
     return int(tree.exponent.text) if plain and isinstance(tree.exponent, Number) else 0
+
+
+class LooseScopes(Scopes):
+    """Also takes a limit, and a range that is a set or is not understood, which sets `vague`."""
+
+    vague = False
+
+    def _reach(
+        self, sign: Operator, items: list[Item], bound: frozenset[str]
+    ) -> tuple[Tree, list[Item]]:
+        if sign.kind == "integral" and bool(sign.below) == bool(sign.above):
+            return self._integral(sign, items, bound)
+        if sign.kind in ("sum", "product") and _RANGE.fullmatch(sign.below or "i"):
+            return self._sum(sign, items, bound)
+        self.vague = True
+        whole = Name(f"{OPAQUE}{sign.below} {sign.above}")
+        if sign.kind == "integral":
+            found, rest = self._integral(Operator("integral", "0", "0"), items, bound)
+            assert isinstance(found, Iterated)
+            return replace(found, high=whole), rest
+        if not (start := re.match(r"(?:1 ?\\leq? ?)?(\\[a-zA-Z]+|[a-zA-Z])(.*)", sign.below)):
+            raise UnreadableError("the range of a sum is not understood")
+        high = Name(f"{OPAQUE}{start[2]} {sign.above}")
+        return Iterated(sign.kind, Name(start[1]), literal(1), high, self._joined(items, bound)), []

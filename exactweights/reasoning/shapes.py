@@ -7,7 +7,7 @@ from itertools import count
 
 from flint import fmpq
 
-from exactweights.notation.evaluate import Model, evaluate, free_names
+from exactweights.notation.evaluate import Model, evaluate
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require, whole
 from exactweights.notation.tree import (
@@ -312,9 +312,9 @@ class Shaper:
     def _require_independent(self, name: Name, body: Tree) -> None:
         """An equation between two scalars may make one a function of the other."""
         for given in self.statement.givens:
-            about = free_names(given.difference)
+            about = names(given.difference)
             if given.sign == "=" and name in about and self.sorts.get(name) == "scalar":
-                linked = sorted(str(x) for x in about & free_names(body) if x != name)
+                linked = sorted(str(x) for x in about & names(body) if x != name)
                 require(not linked, f"{', '.join(linked)} may depend on {name}, by a given")
 
     def _layout(self, blocks: list[list[Shaped]]) -> Shaped:

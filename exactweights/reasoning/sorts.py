@@ -125,7 +125,8 @@ class _Uses:
                         if not any(isinstance(x, Transpose | Call) for x in walk(exponent))
                         else set()
                     )
-                    counts |= {x for x in names(exponent) if str(x) in "ijklmnN"}
+                    usual = {x for x in names(exponent) if str(x) in "ijklmnN"}
+                    counts |= {x for x in usual if not statement.has(x, "scalar")}
                 case Fraction(_, bottom):
                     self.scalars.add(_subject(bottom))
                 case Product(factors):

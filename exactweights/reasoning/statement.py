@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from exactweights.errors import quote, suggestion
 from exactweights.notation.grammar import parse
@@ -50,7 +51,7 @@ class Relation:
     def mapped(self, change: Callable[[Tree], Tree]) -> "Relation":
         return replace(self, left=change(self.left), right=change(self.right))
 
-    @property
+    @cached_property
     def difference(self) -> Tree:
         return self.left if is_number(self.right, 0) else Sum((self.left, Negate(self.right)))
 
@@ -67,7 +68,7 @@ class Statement:
     def trees(self) -> list[Tree]:
         return [side for x in (*self.claims, *self.givens) for side in (x.left, x.right)]
 
-    @property
+    @cached_property
     def parts(self) -> list[Tree]:
         return [part for tree in self.trees for part in walk(tree)]
 
@@ -285,7 +286,7 @@ def _relations(text: str) -> tuple[list[Relation], list[Relation]]:
             depth += (token.kind in ("OPEN", "BEGIN")) - (token.kind in ("CLOSE", "END"))
             if not depth and (token.kind == "REL" or token.text in _ORDERS):
                 require(token.text != "~", "an approximation is neither true nor false")
-                signs.append(_ORDERS.get(token.text, token.text.replace("==", "=")))
+                signs.append(_ORDERS.get(token.text, token.text.replace("==", "=").lstrip(":")))
                 sides.append([])
             else:
                 sides[-1].append(token)

@@ -13,7 +13,7 @@ from exactweights.kernel import rules, terms
 from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation import arrays
 from exactweights.notation.arrays import Array, Value
-from exactweights.notation.evaluate import Budget, Model, evaluate, free_names
+from exactweights.notation.evaluate import Budget, Model, evaluate
 from exactweights.notation.limits import ENDLESS
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
@@ -40,6 +40,7 @@ from exactweights.notation.tree import (
     children,
     is_number,
     literal,
+    names,
     walk,
 )
 from exactweights.reasoning import words
@@ -65,9 +66,13 @@ class Translator:
         parts = (
             x for relation in (*typed.claims, *typed.givens) for x in walk(relation.difference)
         )
-        has_binomials = any(getattr(x, "function", "") == "binomial" for x in parts)
-        has_equations = any(x.sign == "=" for x in typed.givens)
-        self.functions = Functions(self.knowledge, has_binomials, has_equations)
+        functions = {x.function for x in parts if isinstance(x, Call)}
+        heeds_points = (
+            any(x.sign == "=" for x in typed.givens)
+            or any(x.sign != "=" for x in typed.claims)
+            or not functions.isdisjoint(("floor", "ceil", "gcd"))
+        )
+        self.functions = Functions(self.knowledge, "binomial" in functions, heeds_points)
         self.averages = Averages(self.knowledge, self.functions)
         self.values = {
             name: self._variable(name, x) for name, x in typed.variables.items() if not x.arguments
@@ -355,7 +360,7 @@ class Translator:
         size = tree.high.size if isinstance(tree.high, Extent) else None
         letter = next(spare_letters(bound))
         inner, known = {**bound, tree.index: letter}, set(self.knowledge.equations)
-        if tree.kind == "sum" and tree.index not in free_names(tree.body) and not tree.skipping:
+        if tree.kind == "sum" and tree.index not in names(tree.body) and not tree.skipping:
             if not (is_number(tree.low, 1) and size):
                 _need_nothing_to_follow(tree.body)
             length = self._scalar(tree.high, bound) - self._scalar(tree.low, bound) + 1
@@ -396,7 +401,7 @@ class Translator:
         *factors, inner = outer.body.factors if isinstance(outer.body, Product) else (outer.body,)
         if not (isinstance(inner, Iterated) and inner.kind == outer.kind == "sum"):
             return None
-        if outer.index not in free_names(inner.low) | free_names(inner.high):
+        if outer.index not in names(inner.low) | names(inner.high):
             return None
         size = next(
             (x.size for x in walk(inner.body) if isinstance(x, Unit) and x.index == inner.index),
@@ -406,7 +411,7 @@ class Translator:
             isinstance(size, str)
             and not inner.skipping
             and not outer.skipping
-            and inner.index not in free_names(Product((*factors, literal(1)))),
+            and inner.index not in names(Product((*factors, literal(1)))),
             "this double sum",
         )
         i, n = self.knowledge.variable("i", "i"), self.of(Extent(size), bound)
@@ -435,6 +440,12 @@ class Translator:
             index = t + self._scalar(tree.low, bound)
             return forms.series(self._scalar(tree.body, {**bound, tree.index: index}))
         self.continuous.add(t)
+        if not (
+            isinstance(low, float)
+            or isinstance(high, float)
+            or self.knowledge.is_positive(high - low)
+        ):
+            _need_nothing_to_follow(tree.body, tree.index, beside=tree.index)
         ends = (
             x > 0 if isinstance(x, float) else not x.monomials or self.knowledge.evident(x)
             for x in (low, high)
@@ -444,12 +455,15 @@ class Translator:
         return forms.integral(self._scalar(tree.body, {**bound, tree.index: t}), low, high)
 
 
-def _need_nothing_to_follow(term: Tree, *indices: Tree) -> None:
+def _need_nothing_to_follow(term: Tree, *indices: Tree, beside: Tree | None = None) -> None:
     """A sum may be empty, and then it does not show that x >= 0 if its term holds a root of x."""
     for part, operand in restrictions(term):
         # A division by zero in every term leaves even an empty sum without a value.
-        harmless = isinstance(part, Fraction) and free_names(operand).isdisjoint(indices)
-        need(harmless, "a sum that may be empty, of terms that may have no value")
+        harmless = isinstance(part, Fraction) and names(operand).isdisjoint(indices)
+        need(
+            harmless or names(operand) == {beside},
+            "a range that may be empty, with terms that may have no value",
+        )
 
 
 def _label(name: Name) -> str:

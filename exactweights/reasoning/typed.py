@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from exactweights.notation import limits
-from exactweights.notation.evaluate import free_names
-from exactweights.notation.tree import Name, Size, Unit, walk
+from exactweights.notation.tree import Name, Size, Unit, names, walk
 from exactweights.reasoning.statement import Relation
 
 
@@ -29,7 +28,7 @@ class Typed:
     kinked: frozenset[Name] = frozenset()  # variables at some values of which a part has no slope
 
     def indices_of(self, relation: Relation) -> list[Name]:
-        return [x for x in self.indices if x in free_names(relation.difference)]
+        return [x for x in self.indices if x in names(relation.difference)]
 
     def is_condition(self, given: Relation) -> bool:
         """Such as i != j: it limits the indices of the other relations."""

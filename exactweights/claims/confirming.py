@@ -1,0 +1,125 @@
+"""Put a link that holds formally to the engine of `prove`, with what the text has assumed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from exactweights.claims.expressions import bound_names
+from exactweights.claims.memory import Fact, Memory
+from exactweights.claims.views import View
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.scalars import require
+from exactweights.notation.spelling import spelled
+from exactweights.notation.tree import (
+    Apply,
+    Call,
+    Fraction,
+    Iterated,
+    Name,
+    Number,
+    Power,
+    Product,
+    Times,
+    Tree,
+    children,
+    mapped,
+    names,
+    walk,
+)
+from exactweights.reasoning import deciding, proving
+from exactweights.reasoning.decision import Decision
+from exactweights.reasoning.formal import has_matrices
+from exactweights.reasoning.naming import is_capital
+from exactweights.reasoning.statement import PROPERTIES, Relation, Statement
+
+QUICK = deciding.Effort((2, 1_500), (16, 3_000), shrinking=800, proof=proving.Work(1_500, 2_400))
+MAX_NAMES = 12
+_SPECIAL = ("independent", "uncorrelated", "idempotent", "orthogonal", "skew symmetric")
+_OPERATORS = ("E", "I", r"\Delta")
+
+
+def has_special_properties(view: View, memory: Memory) -> bool:
+    """Whether the text has assumed something of its names that a formal model does not meet."""
+    about = names(view.left) | names(view.right)
+    special = (x for x in memory.conditions if x.relation.sign in _SPECIAL)
+    return any(memory.is_assumed(x) and names(x.head) <= about for x in special)
+
+
+def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()) -> tuple[Decision, list[Fact]]:
+    """The decision, and the conditions that it was given."""
+    try:
+        claim = Relation(view.left, sign, view.right)
+        equations = [view.applied(x.relation) for x in view.assumptions]
+        equations += [Relation(x, "symmetric") for x in symmetric]
+        about = frozenset[Name]().union(*(names(x.difference) for x in (claim, *equations)))
+        require(len(about) <= MAX_NAMES, "it has too many names")
+        conditions = [
+            x
+            for x in memory.conditions
+            if memory.is_assumed(x) and names(x.relation.difference) <= about
+        ]
+        return deciding.decide(_stated(claim, equations, conditions, memory), QUICK), conditions
+    except UnreadableError as error:
+        return Decision("unchecked", str(error)), []
+    except RecursionError:
+        return Decision("unchecked", "it is nested too deeply"), []
+
+
+def _stated(
+    claim: Relation, equations: list[Relation], conditions: list[Fact], memory: Memory
+) -> Statement:
+    givens: list[Relation] = []
+    independent = []
+    traits: dict[Name, set[str]] = {}
+    trees = [x.difference for x in (claim, *equations)]
+    parts = [part for tree in trees for part in walk(tree)]
+    named = sorted({x for x in parts if isinstance(x, Name)}, key=str)
+    for name, word in ((x, word) for x in named for word in memory.sorts.get(x, ())):
+        traits.setdefault(name, set()).update(PROPERTIES[word][0].split())
+    for relation in dict.fromkeys([*equations, *(x.relation for x in conditions)]):
+        if relation.sign not in PROPERTIES:
+            givens.append(relation)
+            continue
+        subjects = sorted(names(relation.left), key=str)
+        words, relations = PROPERTIES[relation.sign]
+        for name in subjects:
+            traits.setdefault(name, set()).update(words.split())
+            givens += relations(name)
+        independent += [subjects] * (relation.sign == "independent")
+        if relation.sign == "uncorrelated":
+            pairs = ((a, b) for k, a in enumerate(subjects) for b in subjects[:k])
+            givens += [Relation(Call("Cov", x), "=") for x in pairs]
+    wide = has_matrices(parts) or any(x & {"matrix", "square", "vector"} for x in traits.values())
+    if not wide and not any(map(_may_multiply_matrices, parts)):
+        for name in (x for x in named if is_capital(x) and x.letter not in _OPERATORS):
+            traits.setdefault(name, set()).add("scalar")
+    bound = {x for tree in trees for x in bound_names(tree)}
+    stated = Statement([claim], givens, traits, {}, independent)
+    return stated.mapped(lambda x: _with_names_for_calls(x, bound, wide))
+
+
+def _may_multiply_matrices(part: Tree) -> bool:
+    """As in AB, Ax and (A + B)^2, which hold other laws for matrices."""
+    if isinstance(part, Power):
+        return len(set(_capitals(part.base))) > 1 and not isinstance(part.base, Fraction)
+    factors = children(part) if isinstance(part, Product | Times) else []
+    factors = [x for x in factors if not isinstance(x, Number)]
+    return any(any(_capitals(a)) for a, _ in pairwise(factors))
+
+
+def _capitals(tree: Tree) -> Iterator[Tree]:
+    """Those that could make it a matrix."""
+    if is_capital(tree):
+        yield from [tree] * (len(getattr(tree, "subscript", "")) < 2 and "math" not in str(tree))
+    elif not isinstance(tree, Apply | Call):
+        parts = [tree.top] if isinstance(tree, Fraction) else children(tree)
+        yield from (x for part in parts[-1:] if isinstance(tree, Iterated) for x in _capitals(part))
+        yield from (x for part in parts if not isinstance(tree, Iterated) for x in _capitals(part))
+
+
+def _with_names_for_calls(tree: Tree, bound: set[Name], wide: bool) -> Tree:
+    """A proof knows only functions of numbers. Any other value is one more unknown."""
+    if isinstance(tree, Apply) and (wide or tree.function.subscript):
+        if bound.isdisjoint(x for argument in tree.arguments for x in names(argument)):
+            call = Apply(Name(tree.function.letter), tree.arguments, tree.orders)
+            return Name(spelled(call) + " ", tree.function.subscript)
+    return mapped(tree, lambda x: _with_names_for_calls(x, bound, wide))

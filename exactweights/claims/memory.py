@@ -1,0 +1,237 @@
+"""What a text has said so far, and for how long each thing holds.
+
+A sort, and a definition in letters, hold until they are replaced. Values, equations and properties
+hold for their example or section, and what follows "if" only for its sentence.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from exactweights.claims.expressions import bound_names
+from exactweights.notation import tolerant
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.readings import CONSTANTS
+from exactweights.notation.tree import (
+    Apply,
+    Derivative,
+    Iterated,
+    Name,
+    Number,
+    Tree,
+    children,
+    literal,
+    mapped,
+    names,
+    substituted,
+    walk,
+)
+from exactweights.reasoning.calculus import differential
+from exactweights.reasoning.formal import is_unit, vocabulary
+from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
+
+PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
+SORTS = (*NONSCALAR, "row vector", "scalar")
+_INDICES = tuple("ijkt")
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    relation: Relation
+    place: str  # such as "line 3"
+    offset: int
+    section: int
+    sure: bool = True  # it is given or confirmed, and not only claimed
+    until: float = float("inf")  # the offset after which it is no longer assumed
+    firm_until: float = float("inf")  # after which a value may have been given only in passing
+
+    @property
+    def head(self) -> Tree:
+        return self.relation.left
+
+    @property
+    def body(self) -> Tree:
+        return self.relation.right
+
+    @cached_property
+    def words(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The vocabulary of each side, without any parameters."""
+        own = frozenset(x for name in parameters(self.head) for x in vocabulary(name))
+        return vocabulary(self.head) - own, vocabulary(self.body) - own
+
+    @property
+    def is_value(self) -> bool:
+        return not self.words[1]
+
+
+def is_head(tree: Tree) -> bool:
+    """Whether it is something that an equation could define: w, c_i or R(w)."""
+    if isinstance(tree, Apply):
+        return bool(parameters(tree)) and not any(tree.orders)
+    return isinstance(tree, Name) and not is_unit(tree) and tree.letter[0] not in "?0"
+
+
+def parameters(head: Tree) -> tuple[Name, ...]:
+    """Those of f(x, y). But f(x_0) and f(w^*) are values at one point."""
+    if not isinstance(head, Apply):
+        return ()
+    found = tuple(x for x in head.arguments if isinstance(x, Name))
+    plain = all(re.fullmatch(r"\\?[a-zA-Z]+", x.letter) and not x.subscript for x in found)
+    return found if plain and len({*found}) == len(head.arguments) else ()
+
+
+def key(tree: Tree) -> Tree:
+    """Under which the facts about it are kept."""
+    if isinstance(tree, Name) and tree.subscript in _INDICES:
+        return replace(tree, subscript=FAMILY)
+    return tree.function if isinstance(tree, Apply) else tree
+
+
+@dataclass
+class Memory:
+    section: int = 0
+    offset: int = 0  # of the chain that is being read, counted over the cells of a notebook
+    facts: dict[Tree, list[Fact]] = field(default_factory=dict)
+    equations: list[Fact] = field(default_factory=list)  # of this section
+    conditions: list[Fact] = field(default_factory=list)  # inequalities and properties
+    sorts: dict[Name, tuple[str, ...]] = field(default_factory=dict)
+    varying: set[Tree] = field(default_factory=set)  # given two meanings in this section
+    seen: set[Tree] = field(default_factory=set)
+
+    def begin_section(self) -> None:
+        self.section += 1
+        for fact in self.equations:
+            lasting = [x for x in self.facts.get(key(fact.head), []) if self._lasts(x)]
+            self.facts[key(fact.head)] = lasting
+        self.equations, self.conditions, self.varying = [], [], set()
+
+    @staticmethod
+    def _lasts(fact: Fact) -> bool:
+        return is_head(fact.head) and not fact.is_value and fact.until == float("inf")
+
+    def is_assumed(self, fact: Fact) -> bool:
+        return fact.sure and self.offset <= fact.until
+
+    def learn(self, fact: Fact, replaces: bool = False) -> None:
+        """A value always replaces a value. A definition `replaces` others, where a result adds."""
+        if fact.relation.sign != "=":
+            self.conditions = [*self.conditions[-4 * EQUATIONS :], fact]
+            return
+        self.equations.append(fact)
+        if isinstance(fact.head, Number) or fact.head in walk(fact.body):
+            return
+        old = self.facts.get(head := key(fact.head), [])
+        rivals = [
+            x
+            for x in old
+            if x.is_value == fact.is_value
+            and x.offset < fact.offset
+            and (replaces or fact.is_value)
+            and (x.head == fact.head or (is_head(x.head) and is_head(fact.head)))
+        ]
+        if replaces and any(x.section == self.section and x.body != fact.body for x in rivals):
+            self.varying.add(head)
+        kept = [x for x in old if x not in rivals and x.relation != fact.relation]
+        self.facts[head] = [*kept[-2 * PER_HEAD :], fact]
+
+    def about(self, part: Tree) -> list[Fact]:
+        """The facts that rewrite it, the latest first."""
+        found = self.facts.get(key(part), ())
+        return [x for x in reversed(found) if instance(x, part)]
+
+    @property
+    def functions(self) -> "_Letters":
+        return _Letters(self, "()")
+
+    @property
+    def values(self) -> "_Letters":
+        return _Letters(self, "")
+
+    def related(self, words: frozenset[str]) -> list[Fact]:
+        """The latest equations of the section that share a name with these."""
+        recent = self.equations[: -3 * EQUATIONS : -1]
+        return [x for x in recent if vocabulary(x.relation.difference) & words][:EQUATIONS]
+
+
+@dataclass(frozen=True)
+class _Letters:
+    """The letters that the text has defined as functions, or has given values."""
+
+    memory: Memory
+    mark: str
+
+    def __contains__(self, text: object) -> bool:
+        letter, _, subscript = str(text).partition("_")
+        return bool(self.memory.facts.get(Name(letter + self.mark, subscript)))
+
+
+def instance(fact: Fact, part: Tree) -> Tree | None:
+    """What the fact says that this part is, if it says."""
+    head, body = fact.head, fact.body
+    if part == head:
+        return body
+    if isinstance(part, Name) and isinstance(head, Name) and key(part) == key(head):
+        free = Name(part.subscript) not in bound_names(body)
+        return _reindexed(body, head.subscript, part.subscript) if free else None
+    if not (isinstance(part, Apply) and is_head(head) and key(part) == key(head)):
+        return None
+    own = parameters(head)
+    if len(own) != len(part.arguments) or not all(x in names(body) for x in own):
+        return None
+    if any(isinstance(x, Derivative) for x in walk(body)) and own != part.arguments:
+        return None
+    for _ in range(part.orders[0]):
+        if own == part.arguments:
+            body = Derivative(own[0], body)
+        elif not (body := _slope(body, own[0])):  # type: ignore[assignment]
+            return None
+    return substituted(body, dict(zip(own, part.arguments, strict=True)))
+
+
+def _slope(body: Tree, variable: Name) -> Tree | None:
+    """Of a formula in one letter, which is sure to be a number."""
+    with suppress(UnreadableError):
+        if names(body) - {*CONSTANTS} == {variable}:
+            return differential(body, variable, literal(1))
+    return None
+
+
+def _reindexed(tree: Tree, old: str, new: str) -> Tree:
+    if isinstance(tree, Iterated) and tree.index == Name(old):
+        return tree
+    if not isinstance(tree, Name):
+        return mapped(tree, lambda x: _reindexed(x, old, new))
+    if tree == Name(old):
+        return Name(new)
+    is_word = re.search(r"\\|[a-zA-Z]{4}", tree.subscript)
+    return tree if is_word else replace(tree, subscript=tree.subscript.replace(old, new))
+
+
+def rewritten(tree: Tree, fact: Fact) -> Tree:
+    """With the fact applied wherever it fits. Its letters mean what they do at that place."""
+    wanted = key(fact.head)
+
+    def of(part: Tree) -> Tree:
+        if isinstance(part, Iterated) and part.index == fact.head:
+            return part
+        if isinstance(part, Apply):
+            part = replace(part, arguments=tuple(map(of, part.arguments)))
+        fits = type(part) is type(fact.head) and key(part) == wanted
+        if found := fits and instance(fact, part):
+            return found
+        return part if isinstance(part, Apply) else mapped(part, of)
+
+    return of(tree)
+
+
+def rewritable(trees: Iterable[Tree]) -> Iterator[Tree]:
+    """The parts that a fact could stand for, each once: not a variable of differentiation."""
+    trees = list(trees)
+    bound = {x for tree in trees for x in bound_names(tree)}
+    parts = (x for tree in trees for x in walk(tree) if not isinstance(x, Number))
+    for part in dict.fromkeys(parts):
+        is_callee = isinstance(part, Name) and tolerant.is_function(part)
+        if part not in bound and not is_callee and len(children(part)) < 9:
+            yield part
