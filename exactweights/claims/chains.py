@@ -10,7 +10,7 @@ from exactweights.notation.tokens import OPERATORS, Token
 from exactweights.notation.tree import Tree
 
 _CONNECTIVE = re.compile(
-    r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|i\.e\.)\b.*|[,;.]",
+    r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|such that|i\.e\.)\b.*|[,;.]",
     re.IGNORECASE | re.DOTALL,
 )
 _CHANGES_THE_VALUE = re.compile(
@@ -225,6 +225,8 @@ def _ends_chain(token: Token, side: Side, after: Token | None, beside: list[Atom
             "CLOSE",
         )
         return "a bracket after a space may be a factor or a remark" if is_remark else None
+    if token.kind == "TAB" and after.text == "+":
+        return None
     if after.kind in OPERATORS or token.text == "wide-doubt":
         return "a gap stands where the expression may go on"
     return ""

@@ -1,8 +1,10 @@
 """Put in the values that a text has fixed, to leave an expression in numbers."""
 
+from exactweights.notation.tree import walk
 from dataclasses import dataclass, field
 
 from exactweights.claims.memory import Fact, Memory, instance, is_head
+from exactweights.notation.limits import degree
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS
 from exactweights.notation.scalars import require
@@ -17,7 +19,7 @@ from exactweights.notation.tree import (
     literal,
     mapped,
 )
-from exactweights.reasoning.calculus import differential
+from exactweights.reasoning.calculus import differential, with_differences
 from exactweights.reasoning.formal import is_unit
 from exactweights.reasoning.statement import MOMENTS
 
@@ -30,10 +32,12 @@ class Closing:
     used: list[Fact] = field(default_factory=list)
     steps: int = MAX_STEPS
     sizes: set[int] = field(default_factory=set)  # of the vectors and matrices that were met
+    transposed: set[Tree] = field(default_factory=set)
 
     def sides(self, *trees: Tree) -> list[Tree]:
         """Raises `UnreadableError` if a name has no value."""
-        closed = [self._of(tree, frozenset(), frozenset()) for tree in trees]
+        self.transposed = {x.value for tree in trees for x in walk(tree) if isinstance(x, Transpose)}
+        closed = [self._of(with_differences(tree), frozenset(), frozenset()) for tree in trees]
         return [self._with_units(tree) for tree in closed]
 
     def _of(self, tree: Tree, bound: frozenset[Name], open_: frozenset[Fact]) -> Tree:
@@ -45,7 +49,8 @@ class Closing:
             return self._value(tree, bound, open_)
         require(not isinstance(tree, Derivative), "it holds a derivative")
         if isinstance(tree, Iterated):
-            require(tree.kind in ("sum", "product"), "it holds a limit")
+            is_exact = tree.kind == "integral" and degree(tree.body, tree.index) is not None
+            require(is_exact or tree.kind in ("sum", "product"), "it holds a limit")
             bound |= {tree.index}
         if isinstance(tree, Layout):
             self.sizes |= {len(tree.rows), len(tree.rows[0])} - {1}
@@ -86,7 +91,8 @@ class Closing:
             i, j = (int(x) - 1 for x in (digits + "1")[:2])
             fits = rows and len(digits) == 1 + (len(rows[0]) > 1) and min(i, j) >= 0
             return rows[i][j] if fits and i < len(rows) and j < len(rows[0]) else None
-        if name.subscript or "vector" not in self.memory.sorts.get(name, ()):
+        is_vector = name.bold or name in self.transposed or "vector" in self.memory.sorts.get(name, ())
+        if name.subscript or not is_vector:
             return None
         entries: list[Tree] = []
         while entry := value(Name(name.letter, str(len(entries) + 1))):

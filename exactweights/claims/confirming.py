@@ -1,5 +1,9 @@
 """Put a link that holds formally to the engine of `prove`, with what the text has assumed."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from exactweights.reasoning.dimensions import MisfitError
+from exactweights.reasoning.statement import MOMENTS, outside_moments
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -26,12 +30,13 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import deciding, proving
+from exactweights.reasoning.calculus import with_differences
 from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.formal import has_matrices
 from exactweights.reasoning.naming import is_capital
-from exactweights.reasoning.statement import PROPERTIES, Relation, Statement
+from exactweights.reasoning.statement import PROPERTIES, Relation, Statement, outside_moments
 
-QUICK = deciding.Effort((2, 1_500), (16, 3_000), shrinking=800, proof=proving.Work(1_500, 2_400))
+QUICK = deciding.Effort((2, 3_000), (16, 4_000), shrinking=800, proof=proving.Work(1_500, 2_400))
 MAX_NAMES = 12
 _SPECIAL = ("independent", "uncorrelated", "idempotent", "orthogonal", "skew symmetric")
 _OPERATORS = ("E", "I", r"\Delta")
@@ -47,7 +52,7 @@ def has_special_properties(view: View, memory: Memory) -> bool:
 def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()) -> tuple[Decision, list[Fact]]:
     """The decision, and the conditions that it was given."""
     try:
-        claim = Relation(view.left, sign, view.right)
+        claim = Relation(view.left, sign, view.right).mapped(with_differences)
         equations = [view.applied(x.relation) for x in view.assumptions]
         equations += [Relation(x, "symmetric") for x in symmetric]
         about = frozenset[Name]().union(*(names(x.difference) for x in (claim, *equations)))
@@ -57,7 +62,11 @@ def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = (
             for x in memory.conditions
             if memory.is_assumed(x) and names(x.relation.difference) <= about
         ]
-        return deciding.decide(_stated(claim, equations, conditions, memory), QUICK), conditions
+        with suppress(MisfitError):
+            return deciding.decide(_stated(claim, equations, conditions, memory.sorts), QUICK), conditions
+        # A letter may have changed its sort unannounced, as when w becomes the first weight.
+        sorts = {x: sort for x, sort in memory.sorts.items() if is_capital(x)}
+        return deciding.decide(_stated(claim, equations, conditions, sorts), QUICK), conditions
     except UnreadableError as error:
         return Decision("unchecked", str(error)), []
     except RecursionError:
@@ -65,7 +74,7 @@ def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = (
 
 
 def _stated(
-    claim: Relation, equations: list[Relation], conditions: list[Fact], memory: Memory
+    claim: Relation, equations: list[Relation], conditions: list[Fact], sorts: Mapping[Name, Sequence[str]]
 ) -> Statement:
     givens: list[Relation] = []
     independent = []
@@ -73,7 +82,7 @@ def _stated(
     trees = [x.difference for x in (claim, *equations)]
     parts = [part for tree in trees for part in walk(tree)]
     named = sorted({x for x in parts if isinstance(x, Name)}, key=str)
-    for name, word in ((x, word) for x in named for word in memory.sorts.get(x, ())):
+    for name, word in ((x, word) for x in named for word in sorts.get(x, ())):
         traits.setdefault(name, set()).update(PROPERTIES[word][0].split())
     for relation in dict.fromkeys([*equations, *(x.relation for x in conditions)]):
         if relation.sign not in PROPERTIES:
@@ -92,9 +101,22 @@ def _stated(
     if not wide and not any(map(_may_multiply_matrices, parts)):
         for name in (x for x in named if is_capital(x) and x.letter not in _OPERATORS):
             traits.setdefault(name, set()).add("scalar")
+    for name in _constants(claim):
+        if "random" not in traits.get(name, ()):
+            traits.setdefault(name, set()).add("constant")
     bound = {x for tree in trees for x in bound_names(tree)}
     stated = Statement([claim], givens, traits, {}, independent)
     return stated.mapped(lambda x: _with_names_for_calls(x, bound, wide))
+
+
+def _constants(claim: Relation) -> list[Name]:
+    """In E[tX] = tE[X], t can only be a constant. In E[X] = X, nothing would be left to vary."""
+    outside = outside_moments(claim.difference)
+    moments = [x for x in walk(claim.difference) if getattr(x, "function", "") in MOMENTS]
+    if not all(names(x) - outside for x in moments):
+        return []
+    inside = {name for x in moments for name in names(x)} - bound_names(claim.difference)
+    return sorted((x for x in inside & outside if not is_capital(x)), key=str)
 
 
 def _may_multiply_matrices(part: Tree) -> bool:

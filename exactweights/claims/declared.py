@@ -21,10 +21,11 @@ from exactweights.exact.numbers import looks_numeric, to_rational
 from exactweights.notation.arrays import Array
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import ranges
-from exactweights.notation.tree import Layout, Tree, literal, names
+from exactweights.notation.tree import Layout, Power, Tree, literal, names
 from exactweights.qp.bounds import Bounds
 from exactweights.tables.table import locate
 
+HALF = literal(fmpq(1, 2))
 SENTENCES = ("unique", "psd", "ranking")
 _CLAIM = re.compile(
     r"(?P<kind>weights|risk|variance|squared[ _]bias)(?: of (?P<rule>.+))?"
@@ -60,6 +61,7 @@ class Declared:
 
     def __init__(self, build: Callable[[], tuple[Problem, Bounds]], inputs: Any = ()) -> None:
         self.refusal: NotPositiveSemidefiniteError | None = None
+        self.place = ""  # where the text fixes it, if no comment does
         self.exact = set(_sizes(inputs))
         try:
             self.problem, self.bounds = build()
@@ -126,18 +128,23 @@ class Declared:
             )
 
         def against(values: Vector) -> Outcome:
-            return numeric.judge(_like(printed, values), "~" if about else "=", printed, self.exact)
+            tree = _like(printed, values)
+            is_root = claim.kind == "standard deviation"
+            return numeric.judge(Power(tree, HALF) if is_root else tree, "~" if about else "=", printed, self.exact)
 
         truth = self._values(claim, self.moments.matrix, self.weights(claim.rule))
         outcome = against(truth)
         if outcome.verdict != "exact" and claim.kind in ("weights", "weight"):
             for rival in self._rivals(claim, printed):
                 outcome = min(
-                    outcome, against(self._values(claim, self.moments.matrix, rival)), key=_rank
+                    outcome, against(self._values(claim, self.moments.matrix, rival)), key=rank
                 )
         if outcome.verdict in ("exact", "unchecked"):
             return outcome
-        message = f"The exact value is {_show(truth)}."
+        shown = _show(truth)
+        if claim.kind == "standard deviation":
+            shown = numeric.show(ranges(Power(literal(truth[0]), HALF)))
+        message = f"The exact value is {shown}."
         if outcome.verdict == "wrong":
             message += self._diagnosis(claim, against)
         return Outcome(outcome.verdict, message)
@@ -149,6 +156,10 @@ class Declared:
             return [weights[self._member(claim)]]
         risk = matrix.quadratic(weights)
         values = {"risk": risk} | self.moments.parts_of(risk, weights)
+        if claim.kind == "standard deviation":
+            return [values.get("variance", risk)]  # its root is taken when it is compared
+        if claim.kind == "variance" and self.place:
+            return [values.get("variance", risk)]
         if claim.kind not in values:
             raise InputError(
                 f"the {claim.kind} is unknown for second_moment; declare the covariance"
@@ -211,7 +222,7 @@ class Declared:
             for matrix in (mistake.matrix, self.moments.matrix):
                 outcome = against(self._values(claim, matrix, weights))
                 fits += (
-                    [(_rank(outcome), mistake)] if outcome.verdict in ("exact", "rounded") else []
+                    [(rank(outcome), mistake)] if outcome.verdict in ("exact", "rounded") else []
                 )
         if not fits:
             return ""
@@ -219,7 +230,7 @@ class Declared:
         return f"\nLikely mistake: {likeliest.name}. {likeliest.feedback}"
 
 
-def _rank(outcome: Outcome) -> int:
+def rank(outcome: Outcome) -> int:
     return ("exact", "rounded", "drift", "wrong", "unchecked").index(outcome.verdict)
 
 

@@ -57,6 +57,7 @@ _OPENING = re.compile(
     rf"\\begin\{{((?:{_DISPLAYS})\*?)\}}|\\\\[(\[](?![\d.]+[a-z]{{2}}\])|\\.|\$\$?", re.DOTALL
 )
 _CLOSING = {"$$": "$$", "$": "$", r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
+_FULL_STOP = re.compile(r"(?<!right)(?<!\.)\.(?:\s|\\\\|\\end\{[a-z*]+\})*\Z")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}")
 _LATEX_LINE = re.compile(r"^[^\n\\]*\\[a-zA-Z][^\n]*", re.MULTILINE)
 
@@ -94,6 +95,9 @@ class Manuscript:
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def place(self, offset: int) -> str:
+        return f"{f'cell {self.cell} ' * (self.cell is not None)}line {self.position(offset)[0]}"
 
 
 def notebook(text: str, path: str) -> list[Manuscript]:
@@ -141,6 +145,9 @@ def document(source: str, language: Language, path: str, cell: int | None = None
         prose = _MARKUP.sub(lambda match: _blank(match[0], "\f"), prose)
         bare = list(_bare_lines(prose))
         formulas, prose = sorted(formulas + bare), _overwrite(prose, [f.outer for f in bare], MATHS)
+    # A sentence may end inside a displayed formula.
+    stops = [f.outer[1] - 1 for f in formulas if f.display and _FULL_STOP.search(text[max(f.start, f.end - 40) : f.end])]
+    prose = _overwrite(prose, [(k, k + 1) for k in stops], ".")
     macros = [(start, name, macro) for start, _, name, macro in defined]
     return Manuscript(path, cell, source, text, prose, formulas, directives, macros)
 

@@ -4,6 +4,8 @@ A sort, and a definition in letters, hold until they are replaced. Values, equat
 hold for their example or section, and what follows "if" only for its sentence.
 """
 
+from exactweights.notation.tree import Sum, Negate
+from exactweights.reasoning.scope import TO_THE_END
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -34,6 +36,7 @@ from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
 
 PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
 SORTS = (*NONSCALAR, "row vector", "scalar")
+_LASTING = ("symmetric", "positive semidefinite")
 _INDICES = tuple("ijkt")
 
 
@@ -45,6 +48,7 @@ class Fact:
     section: int
     sure: bool = True  # it is given or confirmed, and not only claimed
     until: float = float("inf")  # the offset after which it is no longer assumed
+    is_result: bool = False  # it was confirmed
     firm_until: float = float("inf")  # after which a value may have been given only in passing
 
     @property
@@ -86,7 +90,16 @@ def key(tree: Tree) -> Tree:
     """Under which the facts about it are kept."""
     if isinstance(tree, Name) and tree.subscript in _INDICES:
         return replace(tree, subscript=FAMILY)
-    return tree.function if isinstance(tree, Apply) else tree
+    if isinstance(tree, Apply):
+        return tree.function
+    return _without_ends(tree) if isinstance(tree, Sum | Iterated) else tree
+
+
+def _without_ends(tree: Tree) -> Tree:
+    """A sum over all j may be written with its upper limit, or without."""
+    if isinstance(tree, Iterated) and tree.kind == "sum" and isinstance(tree.high, Name):
+        return replace(tree, high=TO_THE_END)
+    return mapped(tree, _without_ends) if isinstance(tree, Sum | Negate) else tree
 
 
 @dataclass
@@ -97,19 +110,25 @@ class Memory:
     equations: list[Fact] = field(default_factory=list)  # of this section
     conditions: list[Fact] = field(default_factory=list)  # inequalities and properties
     sorts: dict[Name, tuple[str, ...]] = field(default_factory=dict)
+    functions_by_letter: dict[Tree, Fact] = field(default_factory=dict)  # for the L of dL/dw
+    stipulated: dict[Relation, str] = field(default_factory=dict)  # anywhere, with the place
     varying: set[Tree] = field(default_factory=set)  # given two meanings in this section
     seen: set[Tree] = field(default_factory=set)
+    _touched: set[Tree] = field(default_factory=set)  # in this section
 
     def begin_section(self) -> None:
         self.section += 1
-        for fact in self.equations:
-            lasting = [x for x in self.facts.get(key(fact.head), []) if self._lasts(x)]
-            self.facts[key(fact.head)] = lasting
+        is_plain = all(x.relation.sign in _LASTING for x in self.conditions)
+        for head in self._touched:
+            self.facts[head] = [x for x in self.facts[head] if self._lasts(x, is_plain)]
+        self._touched = set()
         self.equations, self.conditions, self.varying = [], [], set()
 
-    @staticmethod
-    def _lasts(fact: Fact) -> bool:
-        return is_head(fact.head) and not fact.is_value and fact.until == float("inf")
+    def _lasts(self, fact: Fact, is_plain: bool) -> bool:
+        """A definition does, and a result if nothing special was assumed beside it."""
+        is_old, is_result = fact.section < self.section - 1, fact.is_result and is_plain
+        is_general = not fact.is_value and fact.until == float("inf")
+        return is_old or (is_general and (is_head(fact.head) or is_result or is_head(fact.body)))
 
     def is_assumed(self, fact: Fact) -> bool:
         return fact.sure and self.offset <= fact.until
@@ -120,9 +139,16 @@ class Memory:
             self.conditions = [*self.conditions[-4 * EQUATIONS :], fact]
             return
         self.equations.append(fact)
+        self._file(fact, replaces)
+        is_family = isinstance(fact.head, Name) and fact.head.subscript in _INDICES
+        if is_family and replaces and not fact.is_value and children(fact.body):
+            self._file(replace(fact, relation=Relation(fact.body, "=", fact.head)), False)
+
+    def _file(self, fact: Fact, replaces: bool) -> None:
         if isinstance(fact.head, Number) or fact.head in walk(fact.body):
             return
         old = self.facts.get(head := key(fact.head), [])
+        self._touched.add(head)
         rivals = [
             x
             for x in old
@@ -135,10 +161,15 @@ class Memory:
             self.varying.add(head)
         kept = [x for x in old if x not in rivals and x.relation != fact.relation]
         self.facts[head] = [*kept[-2 * PER_HEAD :], fact]
+        if isinstance(head, Name) and parameters(fact.head) and is_head(fact.head):
+            self.functions_by_letter[Name(tolerant.plain(head), head.subscript)] = fact
 
     def about(self, part: Tree) -> list[Fact]:
         """The facts that rewrite it, the latest first."""
         found = self.facts.get(key(part), ())
+        if isinstance(part, Derivative) and (function := self.functions_by_letter.get(part.body)):
+            if part.variable in parameters(function.head) and function.section == self.section:
+                return [replace(function, relation=Relation(part, "=", replace(part, body=function.body)))]
         return [x for x in reversed(found) if instance(x, part)]
 
     @property
@@ -170,7 +201,7 @@ class _Letters:
 def instance(fact: Fact, part: Tree) -> Tree | None:
     """What the fact says that this part is, if it says."""
     head, body = fact.head, fact.body
-    if part == head:
+    if head in (part, _without_ends(part)):
         return body
     if isinstance(part, Name) and isinstance(head, Name) and key(part) == key(head):
         free = Name(part.subscript) not in bound_names(body)

@@ -4,7 +4,7 @@ All the cues are English. In the prose that is searched, each formula is a run o
 """
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from exactweights.claims.markup import MATHS, Manuscript
@@ -22,7 +22,7 @@ _CUES = {
     r"|wants?|needs?|find (?:all|an?|the)|whether",
     "supposed": r"if|when(?:ever)?|unless|provided|case",
     "assumed": r"let(?:ting)?|suppose|assum\w+|defin\w+|denot\w+|consider|(?<!can )writ(?:e|ing)"
-    r"|subject to|such that|satisf\w+",
+    r"|factor(?= \$)|subject to|such that|satisf\w+",
     "beside": r"where|with|for|at|given(?! by)|tak(?:e|ing)|set|put|choos\w+|us(?:e|es|ing)|under"
     r"|substitut\w+|plug\w*|enforc\w+|constraints?|conditions?|hypothesis|or",
     "concluded": r"then|thus|hence|so|therefore|consequently|giv(?:es|ing)|yield\w*|impl\w+|get"
@@ -34,8 +34,11 @@ _CUE = re.compile("|".join(rf"\b(?P<{role}>{words})\b" for role, words in _CUES.
 _ARROW = re.compile(r"\\(?:(?:Long)?(?:[Rr]ight|[Ll]eftright)arrow|implies|iff|therefore)|=>|[⇒⇔]")
 _INFERENCE = re.compile(
     r"(?:and |which |this )?(?:so|hence|thus|therefore|giv(?:es|ing)|yield(?:s|ing)|implies|i\.e\.)"
-    r"(?: that)?"
+    r"(?: that)?|(?:so|and) the (?:minimum|maximum|optimum|\w+i[sz]\w+)(?: weight)? is(?: at)?"
+    r"|which (?:vanishes|is zero) at"
 )
+_ROOT = r"giving|(?:so|and) the (?:minimum|maximum|optimum|\w+i[sz]\w+)(?: weight)? is(?: at)?"
+_TO_A_ROOT = re.compile(rf"\$,? (?:{_ROOT}|which (?:vanishes|is zero) at) \$")
 _QUALIFIER = re.compile(r"(?:[\s,$&]|\\(?:[;,)\] ]|q?quad|text\{|mbox\{))*(?:if|when(?:ever)?)\b")
 _BREAK = re.compile(r"(?P<item>\\item\b|\n *(?:\d+\.|\(?[a-h]\)) )|\n[ \t]*\n(?=[A-Z])")
 _NEW_CLAUSE = re.compile(r", (?:the|we|it|its|this|an?|one|there)\b")
@@ -83,6 +86,15 @@ def infers(gap: str) -> bool:
     return bool(_INFERENCE.fullmatch(words))
 
 
+def goes_on_to_a_root(document: Manuscript, end: int) -> bool:
+    return bool(_TO_A_ROOT.match(rest(document, end - 1)))
+
+
+def end_of_sentence(document: Manuscript, start: int) -> int:
+    found = SENTENCE_END.search(document.prose, start, start + 3 * REACH)
+    return found.start() if found else start + 3 * REACH
+
+
 def end_of_passage(document: Manuscript, start: int) -> int:
     """Where the next item of a list begins, or else the third paragraph from here."""
     breaks = list(islice(_BREAK.finditer(document.visible, start, start + 10 * REACH), 3))
@@ -103,19 +115,34 @@ _SECTION = re.compile(
     rf"|^[*_> ]*(?:\\textbf\{{)?(?:worked )?(?:{_UNITS})(?: [\d.]+|[:.*}}])",
     re.MULTILINE | re.IGNORECASE,
 )
+_THEOREM = re.compile("theorem|proposition|lemma|corollary|thm", re.IGNORECASE)
+_SUBJECT = [
+    re.compile(r"varian|standard deviation|volatilit|second.moment|\\[sS]igma", re.IGNORECASE),
+    re.compile(r"weight|averaging|portfolio|ensemble|combin(?:ed|ation)", re.IGNORECASE),
+    re.compile(r"optim|minim|equal[- l]|averaging|inverse.var|best single|50/50", re.IGNORECASE),
+]
 _TITLE = re.compile(r"(?:\A|(?<=\n\n))[A-Z][^\n$\\=]{3,90}[\w?](?=\n\n(?![\s$\\]))")
 
 
-def sections(document: Manuscript) -> list[int]:
-    """Where each example, exercise, theorem or section begins."""
-    starts = [x.start() for x in _SECTION.finditer(document.source)]
+class Section(NamedTuple):
+    start: int
+    end: int
+    is_theorem: bool = False
+    goes_on: bool = False  # from the cell of the notebook before
+
+
+def sections(document: Manuscript) -> list[Section]:
+    """The examples, exercises, theorems and sections, in order and without gaps."""
+    starts = {x.start(): bool(_THEOREM.search(x[0])) for x in _SECTION.finditer(document.source)}
     titles = (x for x in _TITLE.finditer(document.visible) if not _CUE.search(x[0].split()[-1]))
-    return sorted(starts + [x.start() for x in titles])
+    starts = {x.start(): False for x in titles} | starts
+    edges = sorted({0, *starts, len(document.source)})
+    return [Section(a, b, starts.get(a, False), a not in starts) for a, b in pairwise(edges)]
 
 
-class Declaration(NamedTuple):
-    properties: tuple[str, ...]  # as `prove` knows them
-    offset: int  # the same for all the names of one list
+def may_fix_a_problem(document: Manuscript, section: Section) -> bool:
+    """Whether it speaks of second moments, and of combining things by one of the usual rules."""
+    return all(x.search(document.visible, section.start, section.end) for x in _SUBJECT)
 
 
 _PROPERTIES = {
@@ -164,7 +191,7 @@ def declared(before: str, after: str, is_alone: bool) -> tuple[list[str], str]:
     # In "the columns of $X$ are independent", the subject is not X.
     is_subject = not re.search(r"\b(?:of|in|and|to|on|by) \$$", before) or "$ and $" in before[-8:]
     if is_alone and is_subject and (found := _AFTER.match(after)):
-        ends = not after[found.end() :][:1].isalpha() or _NOUN.search(found[1].strip() + " ")
+        ends = not after[found.end() :][:1].isalpha() or _NOUN.search(found[1].removesuffix("and "))
         clause = re.match(r"(?:then|so|we|it|with|because|since|if)\b", after[found.end() :])
         phrases += [found[1]] * bool(ends or clause or found[1].rstrip()[-1] == ",")
     kinds = list(_PROPERTIES.values())

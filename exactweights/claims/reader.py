@@ -1,10 +1,13 @@
 """Check one document: every link of its chains, and every claim that its comments declare."""
 
+from exactweights.claims.chains import Chain
+from collections.abc import Iterator
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from exactweights.claims import prose
 from exactweights.claims.chains import chains
 from exactweights.claims.finding import Finding, Outcome
 from exactweights.claims.following import Follower
@@ -15,51 +18,84 @@ from exactweights.notation.macros import Macro
 
 if TYPE_CHECKING:
     from exactweights.claims.declared import Declared
+    from exactweights.claims.results import Result
 
 MAX_SOURCE = 160
+Problems = list[tuple[int, "Declared | None"]]  # each with the offset from which it holds
 
 
 class Reader:
-    """Goes through the parts of one file, carrying macros and the declared problem along."""
+    """Goes through the parts of one file, and carries along what they say."""
 
     def __init__(self, macros: dict[str, Macro]) -> None:
         self.macros = macros
         self.memory = Memory()
-        self.problem: Declared | None = None
+        self.base = 0  # the length of the parts so far
+        self.problem: Declared | None = None  # that a comment has declared
 
     def check(self, document: Manuscript) -> list[Finding]:
         found = list(chains(stream(document, self.macros)))
-        findings: list[Finding] = []
-        scopes = [(0, self.problem)]
+        findings, problems = self._marked(document, found)
+        found.sort(key=lambda chain: chain.start)
+        for section in prose.sections(document):
+            first, last = (bisect_left(found, x, key=lambda c: c.start) for x in section[:2])
+            if not section.goes_on:
+                self.memory.begin_section()
+            findings += self._section(document, section, found[first:last], problems)
+        self.base += len(document.source)
         marks = (d for d in document.directives if d.text.lower() == "false")
         one_to_a_line = {document.position(mark.start)[0]: mark for mark in marks}
-        excused = [_excused(document, mark) for mark in one_to_a_line.values()]
-        if others := [d for d in document.directives if d.text.lower() != "false"]:
-            from exactweights.claims.directives import follow  # the solver is slow to import
-
-            for directive, problem, result in follow(document, others, found, self.problem):
-                scopes.append((directive.start, problem))
-                if result:
-                    finding = _finding(document, result.start, *result)
-                    findings.append(replace(finding, claim=" ".join(directive.text.split())))
-        self.problem = scopes[-1][1]
-        follower = Follower(document, self.memory)
-        for chain in found:
-            problem = scopes[bisect_right(scopes, chain.start, key=lambda x: x[0]) - 1][1]
-            for k, outcome in follower.follow(
-                chain, problem.exact if problem else ()
-            ).outcomes.items():
-                at, start, end = (
-                    chain.relations[k].start,
-                    chain.sides[k].start,
-                    chain.sides[k + 1].end,
-                )
-                findings.append(_finding(document, at, start, end, outcome))
-        lines = {line for span in excused for line in span}
+        lines = {line for mark in one_to_a_line.values() for line in _excused(document, mark)}
         return sorted(
             (_on_purpose(f) if f.line in lines else f for f in findings),
             key=lambda f: (f.line, f.column),
         )
+
+    def _marked(self, document: Manuscript, found: list[Chain]) -> tuple[list[Finding], Problems]:
+        """The verdicts on what comments claim, and the problem that holds from each comment on."""
+        findings, problems = [], [(0, self.problem)]
+        if others := [d for d in document.directives if d.text.lower() != "false"]:
+            from exactweights.claims.directives import follow  # the solver is slow to import
+
+            for directive, problem, result in follow(document, others, found, self.problem):
+                problems.append((directive.start, problem))
+                if result:
+                    finding = _finding(document, result.start, *result)
+                    findings.append(replace(finding, claim=" ".join(directive.text.split())))
+        self.problem = problems[-1][1]
+        return findings, problems
+
+    def _section(
+        self, document: Manuscript, section: prose.Section, found: list[Chain], problems: Problems
+    ) -> Iterator[Finding]:
+        follower = Follower(document, self.memory, self.base, section)
+        inferred: Problems = [(0, None)]
+        results: list[Result] = []
+        is_marked = _at(problems, section.start) or _at(problems, section.end)
+        if not is_marked and prose.may_fix_a_problem(document, section):
+            from exactweights.claims.results import worked  # the solver is slow to import
+
+            inferred, results = worked(document, found, section)
+        on_chains = {id(x.chain): x for x in results if x.chain and x.chain.relations}
+        for chain in found:
+            follower.take_example(example := _at(inferred, chain.start), chain.start)
+            problem = _at(problems, chain.start) or example
+            result = on_chains.get(id(chain))
+            if follower.follow(chain, problem.exact if problem else (), result and result.outcome):
+                results.remove(result)  # type: ignore[arg-type]
+        for x in results:
+            yield replace(_finding(document, x.start, x.start, x.end, x.outcome), claim=x.claim)
+        for passage in follower.finished():
+            chain, sides = passage.chain, passage.chain.sides
+            for k, outcome in passage.outcomes.items():
+                yield _finding(document, chain.relations[k].start, sides[k].start, sides[k + 1].end, outcome)
+            if passage.in_words:
+                finding = _finding(document, chain.start, chain.start, sides[0].end, passage.in_words[1])
+                yield replace(finding, claim=passage.in_words[0])
+
+
+def _at(problems: Problems, offset: int) -> "Declared | None":
+    return problems[bisect_right(problems, offset, key=lambda x: x[0]) - 1][1]
 
 
 def _finding(document: Manuscript, at: int, start: int, end: int, outcome: Outcome) -> Finding:

@@ -80,7 +80,8 @@ class Step:
 
     def _confirmation(self, found: Outcome, facts: Sequence[Fact]) -> Outcome | None:
         """A claim that was not checked confirms nothing, though it may give a name its meaning."""
-        own = key(self.link.left.tree), key(self.link.right.tree)
+        sides = self.link.left.tree, self.link.right.tree
+        own = [key(x) for x in sides if not any(getattr(x, "orders", ()))]
         for fact in facts:
             names_something = is_head(fact.head) and key(fact.head) not in own
             is_current = self.memory.offset <= fact.until
@@ -122,7 +123,6 @@ class Step:
                 if found := self._confirmation(Outcome(decision.verdict, how), facts):
                     return found
                 self.refuted = []
-                break
             elif decision.verdict == "wrong" and view.assumptions:
                 self.holds_formally = held  # an equation between matrices says more of numbers
             elif decision.verdict == "wrong":
@@ -140,9 +140,11 @@ class Step:
         trees = [view.left, view.right, *(x.difference for x in equations)]
         wide = has_matrices([part for tree in trees for part in walk(tree)])
         failing = []
-        for flat in (False, True)[: 1 + wide]:
+        for flat, columns in ((False, False), (True, False), (False, True))[: 1 + 2 * wide]:
+            if columns and failing:  # needed only where a determinant of numbers is zero
+                break
             with suppress(UnreadableError, RecursionError):
-                sketch = Sketch(view.left, view.right, equations, flat)
+                sketch = Sketch(view.left, view.right, equations, flat, columns)
                 if sketch.holds(self.link.sign):
                     return True
                 failing.append((view, sketch))
@@ -154,5 +156,5 @@ class Step:
         found = None if self.holds_formally else suspicion.slip(link, self.failing, memory)
         if not found and self.refuted:
             found = suspicion.slip_of_order(link, self.refuted[0], memory)
-        found = found or suspicion.false_identity(link, memory)
+        found = found or suspicion.false_identity(link, memory) or suspicion.stray_index(link)
         return found and Outcome(found[0].verdict, relying(found[0].message, found[1]))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 from math import inf
 
 from exactweights.claims import confirming
 from exactweights.claims.finding import Outcome
 from exactweights.claims.link import Link
 from exactweights.claims.memory import Fact, Memory, is_head, key
-from exactweights.claims.views import View
+from exactweights.claims.views import View, rewritings
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import (
     Apply,
@@ -27,6 +27,7 @@ from exactweights.notation.tree import (
     Times,
     Transpose,
     Tree,
+    children,
     is_number,
     literal,
     names,
@@ -34,7 +35,7 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning import identities, slips
 from exactweights.reasoning.decision import Decision
-from exactweights.reasoning.formal import has_matrices, vocabulary
+from exactweights.reasoning.formal import has_matrices, mentions, vocabulary
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.sketch import Sketch
 from exactweights.reasoning.slips import Kind, Slip
@@ -71,7 +72,8 @@ def excuse_for_values(link: Link, facts: Sequence[Fact], memory: Memory) -> str:
 def _is_settled(fact: Fact, memory: Memory) -> bool:
     """Whether it surely still holds. A formula in several letters may do so from afar."""
     is_near = fact.section == memory.section and memory.offset - fact.offset < NEAR
-    is_general = len(fact.words[1]) > 1 and not _is_local(fact)
+    is_moment = getattr(fact.body, "function", "") in MOMENTS
+    is_general = is_moment or len(fact.words[1]) > 1 and not _is_local(fact)
     is_current = memory.offset <= min(fact.until, fact.firm_until if fact.is_value else inf)
     return (is_near or is_general) and is_current and key(fact.head) not in memory.varying
 
@@ -91,7 +93,7 @@ def slip(link: Link, failing: Sequence[tuple[View, Sketch]], memory: Memory) -> 
             if not sketch.always_fails():
                 return None
             for found in slips.repairs(sketch, _kinds(link, view, sketch)):
-                if _is_telling(found, link, view, sketch):
+                if _is_telling(found, link, view, sketch, memory):
                     tag = f"[{found.kind} triv={found.is_trivial} chain={link.is_in_chain} size={size(link.left.tree, link.right.tree)} rw={len(view.rewrites)} as={len(view.assumptions)} arg={found.place.is_argument} role={link.role} flat={sketch.formal.flat}]"
                     return _outcome(found, tag), view.facts
     return None
@@ -146,19 +148,21 @@ def _kinds(link: Link, view: View, sketch: Sketch) -> tuple[Kind, ...]:
     conditions = link.is_vague and any(getattr(x, "function", "") in MOMENTS for x in parts)
     if has_limit and any(getattr(x, "function", "") == "abs" for x in parts):
         return ()  # it may be taken from one side
-    if link.vanishes or has_limit or len(view.rewrites) > (not projects and not conditions):
+    if link.vanishes or has_limit or len(view.rewrites) > (not conditions):
         return ("sign",)
-    return (*_USUAL, "omission") if link.is_in_chain else _USUAL
+    usual = _USUAL[:1] if projects and view.rewrites else _USUAL
+    return (*usual, "omission") if link.is_in_chain else usual
 
 
-def _is_stray(link: Link, view: View) -> bool:
+def _is_stray(link: Link, view: View, memory: Memory) -> bool:
     """Whether the neighbours of a side agree. Elsewhere, a term may be left out for a reason."""
-    pairs = (link.before, link.right), (link.left, link.after)
-    for a, b in () if view.facts else pairs:
-        with suppress(UnreadableError):
-            if a and b and slips.shape(a.tree) != slips.shape(b.tree):
-                if Sketch(a.tree, b.tree).holds():
-                    return True
+    for a, b in ((link.before, link.right), (link.left, link.after)):
+        if a and b and slips.shape(a.tree) != slips.shape(b.tree):
+            found = rewritings(View.of(a.tree, b.tree), memory)
+            for x in islice(found, 4 if view.rewrites else 1):
+                with suppress(UnreadableError):
+                    if x.is_comparable and Sketch(x.left, x.right).holds():
+                        return True
     return False
 
 
@@ -170,7 +174,7 @@ def _is_lost_factor(found: Slip, view: View) -> bool:
     return is_factor and len(parts) > 30 and not any(isinstance(x, Iterated) for x in parts)
 
 
-def _is_telling(found: Slip, link: Link, view: View, sketch: Sketch) -> bool:
+def _is_telling(found: Slip, link: Link, view: View, sketch: Sketch, memory: Memory) -> bool:
     left, right = found.sides
     if is_number(found.place.part, 0) or (found.place.is_argument and found.kind not in ("sign", "name")):
         return False
@@ -188,7 +192,7 @@ def _is_telling(found: Slip, link: Link, view: View, sketch: Sketch) -> bool:
     if not (is_number(left, 0) or is_number(right, 0)) and sketch.always_holds(left, literal(0)):
         return False
     if found.kind == "omission":
-        return _is_stray(link, view) or _is_lost_factor(found, view)
+        return _is_stray(link, view, memory) or _is_lost_factor(found, view)
     if link.previous and view.assumptions:
         same = {*map(slips.shape, (link.previous.head, link.previous.body))}
         is_empty = Sketch(left, right).holds() or same == {*map(slips.shape, found.sides)}
@@ -228,7 +232,8 @@ def slip_of_order(link: Link, view: View, memory: Memory) -> Accusation | None:
         return None
     transposed = {x.value for side in (view.left, view.right) for x in walk(side) if isinstance(x, Transpose)}
     capitals = {x for x in names(view.left) | names(view.right) if is_capital(x)}
-    symmetric = sorted(capitals - transposed, key=str)
+    general = {x for part in transposed for x in names(part) if x.letter in "ABX"}
+    symmetric = sorted(capitals - transposed - general, key=str)
     if symmetric and not _is_refuted(view, memory, symmetric):
         return None
     for found in islice(slips.changes(view.left, view.right, ("order", "sign")), MAX_ORDERS):
@@ -249,6 +254,10 @@ def false_identity(link: Link, memory: Memory) -> Accusation | None:
     """Where the text announces an identity or an expansion, a counterexample is enough."""
     left, right = link.left.tree, link.right.tree
     parts = [*walk(left), *walk(right)]
+    if link.stance == "announced":
+        decision, conditions = confirming.decided(View.of(left, right), "=", memory)
+        is_wrong = decision.verdict == "wrong" and not any(getattr(x, "is_decimal", False) for x in parts)
+        return (Outcome("wrong", counterexample(decision)), conditions) if is_wrong else None
     if link.stance not in ("identity", "general", "expanding") or link.is_vague:
         return None
     plain = all(isinstance(x, (*_RATIONAL, Transpose)) for x in parts)
@@ -263,6 +272,40 @@ def false_identity(link: Link, memory: Memory) -> Accusation | None:
     if decision.verdict != "wrong":
         return None
     return Outcome("wrong", expansion or counterexample(decision)), conditions
+
+
+def stray_index(link: Link) -> Accusation | None:
+    """A sum whose terms do not hold its index, but hold another that nothing accounts for."""
+    for side, other in permutations((link.left.tree, link.right.tree)):
+        sums = [x for x in walk(side) if isinstance(x, Iterated) and x.kind == "sum"]
+        usual = {*"ijk"} | {x.index.letter for x in sums}
+        for run in (x for x in sums if not link.is_vague and x.index.letter not in _letters(x.body)):
+            loose = _letters(run) & _letters(side) & usual - _letters(other)
+            if len(loose) == 1 and not any(x.index.letter in loose for x in sums if run in walk(x)):
+                return Outcome("wrong", f"A sum runs over {run.index}, but its terms have {min(loose)}."), ()
+    return None
+
+
+def _letters(tree: Tree) -> set[str]:
+    """Those that are free in it, as names or in subscripts."""
+    if isinstance(tree, Name):
+        return {tree.letter, *mentions(tree)}
+    found = {x for child in children(tree) for x in _letters(child)}
+    return found - {tree.index.letter} if isinstance(tree, Iterated) else found
+
+
+def broken_promise(promise: Fact, results: Sequence[Fact]) -> str:
+    """How a theorem's formula differs from that at which its proof arrives, if by one symbol."""
+    with suppress(UnreadableError):
+        last = results[-1].body
+        sketch = Sketch(last, promise.body)
+        kept = any(slips.shape(x.body) == slips.shape(promise.body) for x in results)
+        is_alike = vocabulary(last) == vocabulary(promise.body) and size(last) >= 4
+        if is_alike and not kept and sketch.always_fails():
+            for found in slips.repairs(sketch, ("sign", "number", "factor", "power")):
+                if not found.on_left and not found.place.is_argument:
+                    return f"The proof arrives at another formula. {found}"
+    return ""
 
 
 def counterexample(decision: Decision) -> str:

@@ -48,7 +48,7 @@ class View:
 def rewritings(plain: View, memory: Memory) -> Iterator[View]:
     """First those that bring the two sides nearest to the same names."""
     yield plain
-    waiting: list[tuple[int, int, int, View, Fact]] = []
+    waiting: list[tuple[float, int, int, View, Fact]] = []
     seen, ticket = set[frozenset[Fact]](), count()
 
     def offer(view: View) -> None:
@@ -58,7 +58,8 @@ def rewritings(plain: View, memory: Memory) -> Iterator[View]:
                 if (used := frozenset([*view.rewrites, fact])) not in seen:
                     seen.add(used)
                     if (distance := _distance(view, fact, part)) is not None:
-                        heapq.heappush(waiting, (distance, len(used), next(ticket), view, fact))
+                        cost = distance + (not fact.sure) + (not is_head(fact.head)) / 2
+                        heapq.heappush(waiting, (cost, -len(used), next(ticket), view, fact))
 
     offer(plain)
     for _ in range(MAX_VIEWS):

@@ -11,13 +11,15 @@ from exactweights.errors import InputError, quote
 from exactweights.notation.macros import UnreadableError
 
 _RULES = {
-    "variance_only": r"variance[-_ ]only|covariance-optimal|minimum[- ]variance",
+    "variance_only": r"variance[-_ ]only|covariance-optimal(?: average)?|minimum[- ]variance(?: average)?"
+    r"|variance-minimi[sz]ing",
     "inverse_variance": r"inverse[-_ ]variance",
     "nonnegative": r"(?:optimal )?non-?negative(?: optimum)?|simplex(?: optimum)?",
     "best_single": r"best[-_ ](?:single|member|predictor|model|individual)",
     "bounded": r"bounded(?: optimum)?",
-    "optimal": r"optimal(?: average)?|optimum",
-    "equal": r"equal(?! to)(?:[- ](?:averag\w+|weight\w*))?\b|(?:simple |plain )?averag(?:e|ing)",
+    "optimal": r"optimal(?: average)?|optimum|minimum(?= risk)|risk-minimi[sz]ing",
+    "equal": r"50/50|equally[- ]weighted"
+    r"|equal(?! to| var| accur|-accur)(?:[- ](?:averag\w+|weight\w*))?\b|(?:simple |plain )?averag(?:e|ing)",
 }
 _RULE = re.compile("|".join(rf"\b(?P<{name}>{words})" for name, words in _RULES.items()))
 # In each, the risk of what stands before is compared with the risk of what stands after.
@@ -58,6 +60,15 @@ def _plain(sentence: str) -> str:
     return " ".join(re.sub(r"n['\u2019]t\b", " not", text).split())
 
 
+def mentions(sentence: str) -> list[tuple[int, str]]:
+    """Each rule that it names, with its position."""
+    return [(x.start(), str(x.lastgroup)) for x in _RULE.finditer(sentence)]
+
+
+def without_rules(sentence: str) -> str:
+    return _RULE.sub("", sentence)
+
+
 def rule(words: str) -> str:
     match = _RULE.fullmatch(_plain(words).removeprefix("the "))
     if match is None or match.lastgroup is None:
@@ -75,12 +86,12 @@ def ranking(sentence: str) -> list[Ranking]:
     ['equal <= best single']
     """
     text = _plain(sentence)
-    mentions = list(_RULE.finditer(text))
-    if len(mentions) < 2:
+    found_rules = list(_RULE.finditer(text))
+    if len(found_rules) < 2:
         raise UnreadableError("the sentence does not compare two rules")
-    _require_neutral(f"{text[: mentions[0].start()]} {text[mentions[-1].end() :]}")
-    gaps = [text[a.end() : b.start()] for a, b in pairwise(mentions)]
-    orders, rules = [*map(_order, gaps), None], [str(mention.lastgroup) for mention in mentions]
+    _require_neutral(f"{text[: found_rules[0].start()]} {text[found_rules[-1].end() :]}")
+    gaps = [text[a.end() : b.start()] for a, b in pairwise(found_rules)]
+    orders, rules = [*map(_order, gaps), None], [str(mention.lastgroup) for mention in found_rules]
     found: list[Ranking] = []
     for k, gap in enumerate(gaps):
         joined = bool(found) and bool(re.search(r"\b(?:and|but)\b", gap))

@@ -246,6 +246,9 @@ class Evaluation:
 
         low, high = (self._end(end, local) for end in (tree.low, tree.high))
         if tree.kind == "integral":
+            is_finite = not (isinstance(low, float) or isinstance(high, float))
+            if is_finite and (order := limits.degree(tree.body, tree.index)) is not None:
+                return checked(limits.of_polynomial(at, low, high, order))
             return limits.integral(at, low, high)
         require_defined(whole(low) is not None, "a sum starts at no whole number")
         if high == limits.INFINITY and tree.kind == "sum":

@@ -1,4 +1,4 @@
-"""Integrals and infinite series, worked out numerically.
+"""Integrals and infinite series, worked out numerically unless they are of a polynomial.
 
 Unlike any other ball here, these are estimates. Two methods have to agree, and the radius is far
 above their difference. So they may test a claim, but never prove one.
@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from exactweights.notation.arrays import Array
 from exactweights.notation.scalars import (
@@ -20,13 +20,14 @@ from exactweights.notation.scalars import (
     require,
     require_defined,
 )
-from exactweights.notation.tree import Constant, Iterated, Negate, Tree, walk
+from exactweights.notation.tree import Constant, Fraction, Iterated, Name, Negate, Number, Power, Product, Sum, Times, Tree, children, names, walk
 
 INFINITY = float("inf")
 ENDLESS: dict[Tree, float] = {
     Constant("infinity"): INFINITY,
     Negate(Constant("infinity")): -INFINITY,
 }
+MAX_DEGREE = 12
 DIGITS = 15
 AGREEMENT, RADIUS = 1e-9, 1e-7  # relative to the value, or to 1 if that is larger
 SHORT = 10  # in a longer range, a peak may pass between the nodes
@@ -36,6 +37,40 @@ FAR = 200  # beyond it, a value that is out of range is a tail that has died awa
 def is_estimated(tree: Tree) -> bool:
     runs = (x for x in walk(tree) if isinstance(x, Iterated))
     return any(x.kind == "integral" or x.high in ENDLESS for x in runs)
+
+
+def degree(tree: Tree, x: Name) -> int | None:
+    """At most what it is, if the tree is plainly a polynomial in x of a degree up to the limit."""
+    if x not in names(tree):
+        return 0
+    match tree:
+        case Name():
+            return 1
+        case Power(base, Number(power)) if power.q == 1 and 0 <= power <= MAX_DEGREE:
+            parts = [base] * int(power)
+        case Fraction(top, bottom) if x not in names(bottom):
+            parts = [top]
+        case Sum() | Negate() | Product() | Times():
+            parts = children(tree)
+        case _:
+            return None
+    found = [degree(part, x) for part in parts]
+    total = (max if isinstance(tree, Sum) else sum)([0, *filter(None, found)])
+    return None if None in found or total > MAX_DEGREE else total  # type: ignore[operator, return-value]
+
+
+def of_polynomial(body: Callable[[Real], Any], low: Real, high: Real, order: int) -> Real:
+    """The integral, exactly, by the rule of Newton and Cotes."""
+    values = [body(low + (high - low) * fmpq(k + 1, order + 2)) for k in range(order + 1)]
+    require(Array not in map(type, values), "only numbers are integrated, or summed for ever")
+    return (high - low) * sum(w * x for w, x in zip(_weights(order), values, strict=True))
+
+
+@cache
+def _weights(order: int) -> list[fmpq]:
+    powers = range(order + 1)
+    moments = fmpq_mat([[fmpq(k + 1, order + 2) ** n for k in powers] for n in powers])
+    return list(moments.solve(fmpq_mat([[fmpq(1, n + 1)] for n in powers])).entries())
 
 
 def integral(body: Callable[[Real], Any], low: Real, high: Real) -> arb:

@@ -23,6 +23,7 @@ _KNOWN = (*MOMENTS, "diag", r"\Gamma")
 _NO_FUNCTIONS = ("d", r"\partial", r"\nabla")
 _SEPARATORS = {"BAR": "|", "STOP": ";", "COMMA": ","}
 _WORD = re.compile(r"[A-Za-z][A-Za-z\d.-]{0,15}")
+_ENDS = ["SUBSCRIPT", "POWER"]
 _SCRIPTS = ("SUBSCRIPT", "POSTFIX")
 
 
@@ -238,7 +239,15 @@ class _Side:
     vague: bool = False
 
     def arranged(self, items: Sequence[Item]) -> list[Item]:
-        return self._enclosed(self._applied(items))
+        return self._enclosed(self._applied(self._with_ends(items)))
+
+    def _with_ends(self, items: Sequence[Item]) -> Sequence[Item]:
+        """F |_a^b is [F]_a^b. The bar is taken to reach back to the start."""
+        bars = [k for k, x in enumerate(items) if x[:2] == ("BAR", "abs")]
+        if not (len(bars) % 2 and [x.kind for x in items[bars[-1] + 1 :][:2]] == _ENDS):
+            return items
+        self.vague |= any(x.kind == "ADD" for x in items[1 : bars[-1]])
+        return [_bracket("[", items[: bars[-1]]), *items[bars[-1] + 1 :]]
 
     def _inner(self, item: Item) -> Item:
         if not item.closer[0]:

@@ -24,6 +24,7 @@ from exactweights.notation.tree import (
     Tree,
     is_number,
     literal,
+    mapped,
     names,
     substituted,
     walk,
@@ -93,6 +94,15 @@ def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
                 return inside
             return Product((tree, replace(tree, kind="sum", body=Fraction(nonzero(body), body))))
     raise UnreadableError("it holds a derivative that is not known")
+
+
+def with_differences(tree: Tree) -> Tree:
+    """With F(b) - F(a) for each F between two ends."""
+    match tree := mapped(tree, with_differences):
+        case Iterated("between", x, low, high, function):
+            require(Name(r"\infty") not in names(low) | names(high), "it holds a limit")
+            return Sum((substituted(function, {x: high}), Negate(substituted(function, {x: low}))))
+    return tree
 
 
 def has_kinks(tree: Tree, variable: Name) -> bool:

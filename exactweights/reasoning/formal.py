@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from exactweights.notation import tolerant
+from exactweights.notation import limits, tolerant
 from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import read
@@ -39,9 +39,10 @@ from exactweights.notation.tree import (
     literal,
     mapped,
     names,
+    substituted,
     walk,
 )
-from exactweights.reasoning.calculus import differential
+from exactweights.reasoning.calculus import differential, with_differences
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.statement import MOMENTS, outside_moments
 
@@ -99,21 +100,28 @@ def vocabulary(tree: Tree) -> frozenset[str]:
     parts = list(walk(tree))
     bound = {x.index for x in parts if isinstance(x, Iterated)}
     indices = "".join(x.letter for x in bound if len(x.letter) == 1)
+    is_euler = any(isinstance(x, Power) and x.base == E for x in parts)
+    bound |= {PI, INFINITY, *[E] * (is_euler or any(getattr(x, "function", "") == "ln" for x in parts))}
     return frozenset(
         f"{_barred(x) or x.letter}_{x.subscript.translate(dict.fromkeys(map(ord, indices)))}"
         for x in parts
-        if isinstance(x, Name) and x not in bound and x not in (E, PI, INFINITY) and not is_unit(x)
+        if isinstance(x, Name) and x not in bound and not is_unit(x)
     )
 
 
 class Formal:
-    """Rewrites the sides of a link for the evaluator. If `flat`, every size and count is one."""
+    """Rewrites the sides of a link for the evaluator. If `flat`, every size and count is one.
 
-    def __init__(self, trees: Sequence[Tree], flat: bool) -> None:
+    With `columns`, a small letter that is transposed has three entries.
+    """
+
+    def __init__(self, trees: Sequence[Tree], flat: bool, columns: bool = False) -> None:
         self.flat = flat
         parts = [part for tree in trees for part in walk(tree)]
         named = {x for x in parts if isinstance(x, Name)}
         self.runs = [x for x in parts if isinstance(x, Iterated) and x.kind in ("sum", "product", "row")]
+        transposed = (x.value for x in parts if isinstance(x, Transpose) and columns)
+        self.columns = {x for x in transposed if isinstance(x, Name) and not is_capital(x)}
         indices = {x.index.letter for x in self.runs}
         self.indexed = {x.letter for x in named if indices & mentions(x)}
         self.counts = {x for run in self.runs for x in names(run.high) | names(run.low)}
@@ -129,6 +137,9 @@ class Formal:
             or (isinstance(x, Power) and x.base == E and not is_number(x.exponent, 2))
             for x in parts
         )
+        integrals = [x for x in parts if isinstance(x, Iterated) and x.kind == "integral"]
+        self.has_only_polynomials = not any(map(_is_formal, integrals))
+        self.has_integrals = not self.has_only_polynomials or Call in map(type, filter(_is_indefinite, parts))
         # In dy/dx, y is a function of x.
         self.dependent = {
             (x.body, x.variable) for x in parts if isinstance(x, Derivative) if x.body in named
@@ -171,14 +182,20 @@ class Formal:
                 own = self._arguments(function, bound)
                 label = Name(self._label(function, bound) + "()")
                 return Apply(label, (*map(of, arguments), *own), (*orders, *[0] * len(own)))
+            case Iterated("between", x, low, high, function) if self.has_integrals:
+                return of(Iterated("integral", x, low, high, Derivative(x, function)))
+            case Iterated("between"):
+                return of(with_differences(tree))
+            case Iterated("integral", x, low, high, body) if self.has_only_polynomials:
+                inner = self.of(body, self._within(bound, x, x))
+                return Iterated("integral", x, of(low), of(high), inner)
             case Iterated():
                 return self._iterated(tree, bound)
-            case Derivative(Transpose(variable) | variable, body):
-                plain = isinstance(variable, Name) and variable not in bound
-                require(plain and variable.letter not in self.indexed, "a derivative is unclear")  # type: ignore[attr-defined]
-                assert isinstance(variable, Name)
-                inner = self.of(body, self._within(bound, variable, variable))
-                return differential(inner, variable, ONE) or self._rate(variable, inner)
+            case Derivative(Transpose(Name() as x) | (Name() as x), body):
+                require(x.letter not in self.indexed, "a derivative is by an entry")
+                inner = self.of(body, self._within(bound, x, x))
+                rate = differential(inner, x, ONE) or self._rate(x, inner)
+                return substituted(rate, {x: bound[x]}) if bound.get(x, x) != x else rate
             case Call(function, arguments) if function in MOMENTS:
                 return self._moment(function, arguments, bound)
             case Call("antiderivative", (body, Name() as variable)):
@@ -196,6 +213,9 @@ class Formal:
         if name in bound:
             return bound[name]
         require(not tolerant.is_function(name), f"{tolerant.plain(name)} has no argument")
+        if name in self.columns:
+            entries = (ONE if is_unit(name) else Name(f"{name}#{k}") for k in range(3))
+            return Layout(tuple((x,) for x in entries))
         if name == PI or (name == E and self.is_euler):
             return Constant("pi" if name == PI else "e")
         if is_unit(name) or name.letter == "0" or (self.flat and name in self.counts):
@@ -289,6 +309,16 @@ class Formal:
             means = Product((Call("E", (x,)), Transpose(Call("E", (y,)))))
             meant = Sum((Call("E", (Product((x, Transpose(y))),)), Negate(means)))
         return self.of(meant, bound)
+
+
+def _is_indefinite(part: Tree) -> bool:
+    return getattr(part, "function", "") == "antiderivative"
+
+
+def _is_formal(integral: Iterated) -> bool:
+    ends = names(integral.low) | names(integral.high)
+    is_vague = any(x.letter[0] == tolerant.OPAQUE for x in ends | names(integral.body))
+    return is_vague or INFINITY in ends or limits.degree(integral.body, integral.index) is None
 
 
 def _call(function: str, arguments: tuple[Tree, ...]) -> Tree:

@@ -62,12 +62,13 @@ def is_zero(value: Real) -> bool:
 
 class Sketch:
     def __init__(
-        self, left: Tree, right: Tree, equations: Sequence[Relation] = (), flat: bool = False
+        self, left: Tree, right: Tree, equations: Sequence[Relation] = (), flat: bool = False, columns: bool = False
     ) -> None:
         """The models meet the `equations`, if a name can be solved for in each."""
         self.sides = left, right
-        self.formal = Formal([left, right, *(x.difference for x in equations)], flat)
-        self.equations = [self.formal.of(x.difference) for x in equations]
+        self.formal = Formal([left, right, *(x.difference for x in equations)], flat, columns)
+        meant = (self.formal.of(x.difference) for x in equations)
+        self.equations = sorted(meant, key=lambda x: len(names(x)))  # the least free first
         self.budget = Budget(STEPS)
         self._models: list[Evaluation] = []
         self._seeds = iter(range(SEEDS))
