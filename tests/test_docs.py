@@ -47,9 +47,11 @@ def test_links(page):
 def test_the_table_of_verdicts():
     page = (ROOT / "docs/checking.md").read_text(encoding="utf-8")
     rows = re.findall(
-        r"^\| `(exact|rounded|drift|wrong|unchecked)` \|.*\| `(.*)` \|$", page, re.MULTILINE
+        r"^\| `(exact|tested|rounded|drift|wrong|unchecked|given)` \|.*\| `(.*)` \|$",
+        page,
+        re.MULTILINE,
     )
-    assert len(rows) == 5
+    assert len(rows) == 7
     for verdict, example in rows:
         assert [f.verdict for f in ew.check_text(f"${example}$").findings] == [verdict]
 

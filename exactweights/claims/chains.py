@@ -10,11 +10,12 @@ from exactweights.notation.tokens import OPERATORS, Token
 from exactweights.notation.tree import Tree
 
 _CONNECTIVE = re.compile(
-    r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while|such that|i\.e\.)\b.*|[,;.]",
+    r"[,;.\s]*(and|or|so|thus|hence|then|where|if|when|for|with|since|because|but|while"
+    r"|such that|i\.e\.)\b.*|[,;.]",
     re.IGNORECASE | re.DOTALL,
 )
 _CHANGES_THE_VALUE = re.compile(
-    r"\d|\b(mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
+    r"\d|^[eij]$|\b(per ?cent|mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
     re.IGNORECASE,
 )
 _NO_LINKS = (r"\sim", r"\propto", r"\in")  # they part the sides of a chain, but are not judged
@@ -219,7 +220,7 @@ def _ends_chain(token: Token, side: Side, after: Token | None, beside: list[Atom
             "" if token.kind == beside[0][0].kind == "TAB" else None
         )  # two tabs start a new column
     if token.text == "narrow":  # 4 (50%) is more likely a remark than a product
-        is_remark = after[:2] == ("OPEN", "(") and side.tokens[-1].kind in (
+        is_remark = after[:2] in (("OPEN", "("), ("OPEN", "[")) and side.tokens[-1].kind in (
             "NUMBER",
             "POSTFIX",
             "CLOSE",

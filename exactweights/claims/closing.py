@@ -1,6 +1,5 @@
 """Put in the values that a text has fixed, to leave an expression in numbers."""
 
-from exactweights.notation.tree import walk
 from dataclasses import dataclass, field
 
 from exactweights.claims.memory import Fact, Memory, instance, is_head
@@ -18,6 +17,7 @@ from exactweights.notation.tree import (
     Tree,
     literal,
     mapped,
+    walk,
 )
 from exactweights.reasoning.calculus import differential, with_differences
 from exactweights.reasoning.formal import is_unit
@@ -36,7 +36,9 @@ class Closing:
 
     def sides(self, *trees: Tree) -> list[Tree]:
         """Raises `UnreadableError` if a name has no value."""
-        self.transposed = {x.value for tree in trees for x in walk(tree) if isinstance(x, Transpose)}
+        self.transposed = {
+            x.value for tree in trees for x in walk(tree) if isinstance(x, Transpose)
+        }
         closed = [self._of(with_differences(tree), frozenset(), frozenset()) for tree in trees]
         return [self._with_units(tree) for tree in closed]
 
@@ -91,7 +93,9 @@ class Closing:
             i, j = (int(x) - 1 for x in (digits + "1")[:2])
             fits = rows and len(digits) == 1 + (len(rows[0]) > 1) and min(i, j) >= 0
             return rows[i][j] if fits and i < len(rows) and j < len(rows[0]) else None
-        is_vector = name.bold or name in self.transposed or "vector" in self.memory.sorts.get(name, ())
+        is_vector = (
+            name.bold or name in self.transposed or "vector" in self.memory.sorts.get(name, ())
+        )
         if name.subscript or not is_vector:
             return None
         entries: list[Tree] = []

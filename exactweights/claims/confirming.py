@@ -1,10 +1,6 @@
 """Put a link that holds formally to the engine of `prove`, with what the text has assumed."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from exactweights.reasoning.dimensions import MisfitError
-from exactweights.reasoning.statement import MOMENTS, outside_moments
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from exactweights.claims.expressions import bound_names
@@ -32,9 +28,16 @@ from exactweights.notation.tree import (
 from exactweights.reasoning import deciding, proving
 from exactweights.reasoning.calculus import with_differences
 from exactweights.reasoning.decision import Decision
+from exactweights.reasoning.dimensions import MisfitError
 from exactweights.reasoning.formal import has_matrices
 from exactweights.reasoning.naming import is_capital
-from exactweights.reasoning.statement import PROPERTIES, Relation, Statement, outside_moments
+from exactweights.reasoning.statement import (
+    MOMENTS,
+    PROPERTIES,
+    Relation,
+    Statement,
+    outside_moments,
+)
 
 QUICK = deciding.Effort((2, 3_000), (16, 4_000), shrinking=800, proof=proving.Work(1_500, 2_400))
 MAX_NAMES = 12
@@ -49,7 +52,9 @@ def has_special_properties(view: View, memory: Memory) -> bool:
     return any(memory.is_assumed(x) and names(x.head) <= about for x in special)
 
 
-def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()) -> tuple[Decision, list[Fact]]:
+def decided(
+    view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()
+) -> tuple[Decision, list[Fact]]:
     """The decision, and the conditions that it was given."""
     try:
         claim = Relation(view.left, sign, view.right).mapped(with_differences)
@@ -62,11 +67,15 @@ def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = (
             for x in memory.conditions
             if memory.is_assumed(x) and names(x.relation.difference) <= about
         ]
-        with suppress(MisfitError):
-            return deciding.decide(_stated(claim, equations, conditions, memory.sorts), QUICK), conditions
-        # A letter may have changed its sort unannounced, as when w becomes the first weight.
-        sorts = {x: sort for x, sort in memory.sorts.items() if is_capital(x)}
-        return deciding.decide(_stated(claim, equations, conditions, sorts), QUICK), conditions
+        try:
+            return deciding.decide(
+                _stated(claim, equations, conditions, memory.sorts), QUICK
+            ), conditions
+        except MisfitError:
+            # A letter may change its sort unannounced, as when w becomes the first weight.
+            if has_matrices(parts := list(walk(claim.difference))) or any(map(is_capital, parts)):
+                raise
+            return deciding.decide(_stated(claim, equations, conditions, {}), QUICK), conditions
     except UnreadableError as error:
         return Decision("unchecked", str(error)), []
     except RecursionError:
@@ -74,7 +83,10 @@ def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = (
 
 
 def _stated(
-    claim: Relation, equations: list[Relation], conditions: list[Fact], sorts: Mapping[Name, Sequence[str]]
+    claim: Relation,
+    equations: list[Relation],
+    conditions: list[Fact],
+    sorts: Mapping[Name, Sequence[str]],
 ) -> Statement:
     givens: list[Relation] = []
     independent = []

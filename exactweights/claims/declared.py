@@ -130,7 +130,9 @@ class Declared:
         def against(values: Vector) -> Outcome:
             tree = _like(printed, values)
             is_root = claim.kind == "standard deviation"
-            return numeric.judge(Power(tree, HALF) if is_root else tree, "~" if about else "=", printed, self.exact)
+            return numeric.judge(
+                Power(tree, HALF) if is_root else tree, "~" if about else "=", printed, self.exact
+            )
 
         truth = self._values(claim, self.moments.matrix, self.weights(claim.rule))
         outcome = against(truth)

@@ -90,8 +90,9 @@ def _on_claim(
         if problem.refusal:
             raise problem.refusal
         members = problem.moments.members.names if claim.kind == "weights" else ()
-        start, end, tree, _, about = values.after(directive.end, members)
-        return PlacedOutcome(start, end, problem.number(claim, tree, about))
+        value = values.after(directive.end, members)
+        start, end = value.start, value.end
+        return PlacedOutcome(start, end, problem.number(claim, value.tree, value.about))
     except UnreadableError as error:
         return PlacedOutcome(start, end, Outcome("unchecked", str(error)))
 

@@ -21,7 +21,9 @@ _FILLER = r"(?: (?:of|is|are|equal to|between them|between the \w+))*"
 _GIVEN = re.compile(
     rf"\b(?:(?P<variances>variances?)|(?P<spreads>standard deviations?|volatilit(?:y|ies))"
     rf"|(?P<biases>bias(?:es)?|means?(?! returns?))|(?P<covariance>covariance)"
-    rf"|(?P<correlation>correlation(?: coefficient)?|correlated \())\b?{_FILLER} (?P<list>{_LIST})".replace(r"\b?", "")
+    rf"|(?P<correlation>correlation(?: coefficient)?|correlated \())\b?{_FILLER} (?P<list>{_LIST})".replace(
+        r"\b?", ""
+    )
 )
 _LABELS = {
     r"\\sigma_\w\^2|\\sigma\^2_\w|\\?Var[(\[]\w_\w[)\]]|\\textVar\(\w_\w\)": "variances",
@@ -33,7 +35,9 @@ _LABELS = {
     r"M": "M",
     r"normal": "normal",
 }
-_OF_A_COMBINATION = re.compile(r"portfolio|combin|averag|ensemble|minim|optim|weight|squared|\bits\b")
+_OF_A_COMBINATION = re.compile(
+    r"portfolio|combin|averag|ensemble|minim|optim|weight|squared|\bits\b"
+)
 _FOR_ALL = re.compile(r"\b(?:each|both|equal|common|same|all)\b")
 _COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
 _BOUNDED = re.compile(r"non-?negative|long[- ]only|short[- ]s|shorting|simplex")
@@ -74,7 +78,9 @@ class Example:
         return taken
 
     def _is_result(self, kind: str, clause: str) -> bool:
-        speaks_of_members = re.search(r"\b(?:suppose|consider|let|assets|stocks|models|forecasts)\b", clause)
+        speaks_of_members = re.search(
+            r"\b(?:suppose|consider|let|assets|stocks|models|forecasts)\b", clause
+        )
         return self.is_used or bool(_OF_A_COMBINATION.search(clause) and not speaks_of_members)
 
     def _take(self, kind: str, values: list[Stated], words: str) -> bool:
@@ -114,7 +120,10 @@ class Example:
     def _covariance(self) -> Rows | None:
         spreads = self._each("spreads", self.count)
         variances = self._each("variances", self.count) or [x * x for x in spreads]
-        size, between = len(variances), self.lists.get("covariance") or self.lists.get("correlation")
+        size, between = (
+            len(variances),
+            self.lists.get("covariance") or self.lists.get("correlation"),
+        )
         if size < 2 or size != (self.count or size) or not (between or self.independent):
             return None
         if between and (size > 2 or between[1:]):

@@ -9,7 +9,18 @@ from exactweights.claims.chains import Chain
 from exactweights.notation import readings, tolerant
 from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tree import Call, Derivative, Iterated, Name, Power, Subscripted, Tree, mapped, names, walk
+from exactweights.notation.tree import (
+    Call,
+    Derivative,
+    Iterated,
+    Name,
+    Power,
+    Subscripted,
+    Tree,
+    mapped,
+    names,
+    walk,
+)
 from exactweights.reasoning import ellipses
 from exactweights.reasoning.formal import mentions
 from exactweights.reasoning.scope import LooseScopes
@@ -39,7 +50,9 @@ def _with_ends(side: Expression, variables: set[Name]) -> Expression:
     def of(tree: Tree) -> Tree:
         match tree := mapped(tree, of):
             case Power(Subscripted(function, below), high) if own := variables or {Name("x")}:
-                if len(inside := own & names(function)) == 1 and not isinstance(function, Call | Name):
+                if len(inside := own & names(function)) == 1 and not isinstance(
+                    function, Call | Name
+                ):
                     with suppress(UnreadableError):
                         low = from_text(below.rpartition("=")[2])
                         return Iterated("between", next(iter(inside)), low, high, function)

@@ -1,9 +1,8 @@
 """Follow a document chain by chain: judge each link, and remember what it says."""
 
-from typing import TYPE_CHECKING
-from exactweights.reasoning.statement import Relation
 import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -20,6 +19,7 @@ from exactweights.claims.steps import Step, relying
 from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import is_number, walk
 from exactweights.reasoning.formal import vocabulary
+from exactweights.reasoning.statement import Relation
 
 if TYPE_CHECKING:
     from exactweights.claims.declared import Declared
@@ -30,7 +30,9 @@ _PROOF = re.compile(r"\b(?:Proof|proof\})")
 class Follower:
     """For one section."""
 
-    def __init__(self, document: Manuscript, memory: Memory, base: int, section: prose.Section) -> None:
+    def __init__(
+        self, document: Manuscript, memory: Memory, base: int, section: prose.Section
+    ) -> None:
         """`base` is the length of the notebook's cells before this one."""
         self.document, self.memory, self.base = document, memory, base
         self.notes = Notes(document, memory, base)
@@ -118,7 +120,9 @@ class Follower:
             "=" if sign == "==" else sign,
             right,
             role=passage.role,
-            stance="identity" if sign == "==" else context.stance(self.document.visible, passage.chain.start),
+            stance="identity"
+            if sign == "=="
+            else context.stance(self.document.visible, passage.chain.start),
             before=passage.side(k - 1),
             after=passage.side(k + 2),
             is_continued=k > 0,
@@ -142,4 +146,8 @@ class Follower:
         is_new = key(head) not in self.memory.seen or not vocabulary(body)
         names_something = is_head(head) and link.sign == "=" and is_new and head not in walk(body)
         is_result = link.role == "concluded" or passage.chain.start < self.end_of_theorem
-        return Outcome("given", f"it defines {spelled(head)}") if names_something and not is_result else None
+        return (
+            Outcome("given", f"it defines {spelled(head)}")
+            if names_something and not is_result
+            else None
+        )

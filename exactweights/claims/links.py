@@ -66,7 +66,7 @@ def _has_letters(side: Side, values: Container[str]) -> bool:
     for k, (kind, text, _, _) in enumerate(side.tokens):
         last = side.tokens[k - 1].kind if k else ""
         after = side.tokens[k + 1] if side.tokens[k + 1 :] else None
-        is_applied = after and (after.kind == "SUBSCRIPT" or after.text == "(")
+        is_applied = after and (after.kind == "SUBSCRIPT" or after[:2] == ("OPEN", "("))
         if kind == "NAME" and (Name(text) not in CONSTANTS or text in values or is_applied):
             return True
         if kind in ("BIG", "DOTS") or (kind == "TEXT" and last in ("", "ADD") and " " not in text):

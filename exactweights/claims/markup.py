@@ -3,6 +3,7 @@
 Code and comments are overwritten with blanks, so that every offset stays where it was.
 """
 
+import html
 import json
 import re
 from bisect import bisect_right
@@ -58,6 +59,7 @@ _OPENING = re.compile(
 )
 _CLOSING = {"$$": "$$", "$": "$", r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
 _FULL_STOP = re.compile(r"(?<!right)(?<!\.)\.(?:\s|\\\\|\\end\{[a-z*]+\})*\Z")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,8}|#\d{2,5}|#x[\da-fA-F]{2,4});")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}")
 _LATEX_LINE = re.compile(r"^[^\n\\]*\\[a-zA-Z][^\n]*", re.MULTILINE)
 
@@ -129,6 +131,8 @@ def document(source: str, language: Language, path: str, cell: int | None = None
         return _blank(found, HIDDEN if match["inline"] else "\f" if match["comment"] else " ")
 
     text = re.sub("[\u00a0\u2009\u202f]", " ", source)  # spaces that do not break, or are thin
+    if language == "markdown":
+        text = _ENTITY.sub(lambda x: html.unescape(x[0]).strip().rjust(len(x[0])), text)
     if r"\f$" in text or r"\f[" in text:  # Doxygen's delimiters
         text = re.sub(r"\\f([$\[\]])", lambda x: "  $" if x[1] == "$" else f" \\{x[1]}", text)
     text = _without_code_blocks(text) if language == "markdown" else text
@@ -146,7 +150,11 @@ def document(source: str, language: Language, path: str, cell: int | None = None
         bare = list(_bare_lines(prose))
         formulas, prose = sorted(formulas + bare), _overwrite(prose, [f.outer for f in bare], MATHS)
     # A sentence may end inside a displayed formula.
-    stops = [f.outer[1] - 1 for f in formulas if f.display and _FULL_STOP.search(text[max(f.start, f.end - 40) : f.end])]
+    stops = [
+        f.outer[1] - 1
+        for f in formulas
+        if f.display and _FULL_STOP.search(text[max(f.start, f.end - 40) : f.end])
+    ]
     prose = _overwrite(prose, [(k, k + 1) for k in stops], ".")
     macros = [(start, name, macro) for start, _, name, macro in defined]
     return Manuscript(path, cell, source, text, prose, formulas, directives, macros)

@@ -4,8 +4,6 @@ A sort, and a definition in letters, hold until they are replaced. Values, equat
 hold for their example or section, and what follows "if" only for its sentence.
 """
 
-from exactweights.notation.tree import Sum, Negate
-from exactweights.reasoning.scope import TO_THE_END
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,7 +19,9 @@ from exactweights.notation.tree import (
     Derivative,
     Iterated,
     Name,
+    Negate,
     Number,
+    Sum,
     Tree,
     children,
     literal,
@@ -32,6 +32,7 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning.calculus import differential
 from exactweights.reasoning.formal import is_unit, vocabulary
+from exactweights.reasoning.scope import TO_THE_END
 from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
 
 PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
@@ -169,7 +170,11 @@ class Memory:
         found = self.facts.get(key(part), ())
         if isinstance(part, Derivative) and (function := self.functions_by_letter.get(part.body)):
             if part.variable in parameters(function.head) and function.section == self.section:
-                return [replace(function, relation=Relation(part, "=", replace(part, body=function.body)))]
+                return [
+                    replace(
+                        function, relation=Relation(part, "=", replace(part, body=function.body))
+                    )
+                ]
         return [x for x in reversed(found) if instance(x, part)]
 
     @property

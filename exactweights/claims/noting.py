@@ -114,17 +114,23 @@ class Notes:
         bodies = [x.body for facts in memory.facts.values() for x in facts if is_head(x.head)]
         for body in dict.fromkeys(bodies):
             match body:
-                case Call("Cov" | "E" as kind, (Name() as name,)) if "vector" in memory.sorts.get(name, ()):
+                case Call("Cov" | "E" as kind, (Name() as name,)) if "vector" in memory.sorts.get(
+                    name, ()
+                ):
                     value = Layout(tuple(tuple(map(literal, row)) for row in values[kind]))
                     place = problem.place or self.document.place(offset)
-                    memory.learn(Fact(Relation(body, "=", value), place, self.base + offset, memory.section))
+                    memory.learn(
+                        Fact(Relation(body, "=", value), place, self.base + offset, memory.section)
+                    )
 
     def take_declarations(self, passage: Passage) -> None:
         chain, side = passage.chain, passage.side(0)
         if not (side and isinstance(name := side.tree, Name)):
             return
         after = prose.rest(self.document, chain.end - 1)
-        words, phrase = prose.declared(passage.lead, after, not chain.relations or passage.role == "assumed")
+        words, phrase = prose.declared(
+            passage.lead, after, not chain.relations or passage.role == "assumed"
+        )
         if sorts := tuple(x for x in words if x in SORTS):
             self.memory.sorts[name] = sorts
         together = self.listed[0] == phrase and len(passage.gap) < 20
@@ -140,4 +146,6 @@ def lists_entries(head: Tree, body: Tree) -> bool:
     """w = (w_1, ..., w_m)^T"""
     run = body.value if isinstance(body, Transpose) else body
     is_list = isinstance(run, Iterated) and run.kind == "row"
-    return is_list and getattr(getattr(run, "body", None), "letter", "") == getattr(head, "letter", None)
+    return is_list and getattr(getattr(run, "body", None), "letter", "") == getattr(
+        head, "letter", None
+    )

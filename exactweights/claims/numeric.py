@@ -33,6 +33,8 @@ from exactweights.reasoning import identities
 
 MAX_DRIFT_WORK = 200_000  # decimals, times the size of the expressions
 
+GROSS = fmpq(1, 8)  # of the value; no rounding of inputs is blamed for a wider gap
+
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ORDERS |= {"=": operator.eq, "!=": operator.ne}
 
@@ -193,7 +195,9 @@ class _Link:
         if self.relation == "~":
             return replace(coarse, may_round_up=coarse.unit == 1 and coarse.value > 1)
         whole = low == high and (low / target.unit).q == 1
-        inexact = low != high or bool(self._decimals)
+        inexact = low != high or any(
+            getattr(x, "is_decimal", False) for x in walk(self.trees[other])
+        )
         if target.unit > 1 or (not whole and len(digits) - zeros >= 2):
             return coarse
         quotient = _is_quotient(self.trees[other]) and target.value == low.floor() != 0
@@ -211,7 +215,7 @@ class _Link:
     def _decimals(self) -> list[Number]:
         parts = (part for tree in self.trees for part in walk(tree))
         found = {x.text: x for x in parts if isinstance(x, Number) and x.is_decimal}
-        return [x for x in found.values() if x.value not in self.exact]
+        return [x for x in found.values() if x.value not in self.exact and _looks_rounded(x)]
 
     def _drifts(self, k: int, targets: tuple[Printed | None, Printed | None]) -> bool:
         """Whether moving each decimal input by up to half a unit can close the gap in entry k."""
@@ -235,6 +239,8 @@ class _Link:
         low, high = gap(moved)
         if low <= 0 <= high:
             return True
+        if min(abs(low), abs(high)) > GROSS * max(abs(x[0]) for x in self.pairs[k]):
+            return False
         sign, best = (1, low) if low > 0 else (-1, -high)
         for number in decimals:  # the same digits are the same quantity, wherever they stand
             for step in (number.unit / 2, -number.unit / 2):
@@ -253,7 +259,18 @@ class _Link:
         shown = [
             f"{name} side is {show(value)}" for name, tree, value in sides if not all(printed(tree))
         ]
-        return f"The {', and the '.join(shown)}." if shown else "The two numbers differ."
+        if shown:
+            return f"The {', and the '.join(shown)}."
+        if self.relation in ("=", "~"):
+            return "The two numbers differ."
+        (a, b), (left, right) = self.pairs[0], map(show, self.arrays)
+        order = "equal to" if a == b else "less than" if a < b else "greater than"
+        return f"{left} is {order} {right}."
+
+
+def _looks_rounded(number: Number) -> bool:
+    """0.28 and 0.001 do, but 0.5 is a half."""
+    return bool(number.value >= 10 * number.unit or number.unit < fmpq(1, 10))
 
 
 def _is_quotient(tree: Tree) -> bool:
@@ -280,6 +297,7 @@ def show(value: Array) -> str:
         low, high = entry
         text = decimal((low + high) / 2, 10)
         if low != high:
+            text = "0" if low < 0 < high else text
             return "~" + text.lstrip("~")
         if not text.startswith("~") or not is_small(low):
             return str(low) if low.q == 1 and is_small(low) else text

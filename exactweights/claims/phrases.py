@@ -3,13 +3,10 @@
 Each is turned into the link that it means, and that is judged as any other.
 """
 
-from typing import TYPE_CHECKING
-from exactweights.notation.spelling import spelled
-from exactweights.notation.tree import Sum
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -22,6 +19,7 @@ from exactweights.claims.steps import Step, relying
 from exactweights.notation import tolerant
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS
+from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import (
     Apply,
     Call,
@@ -29,9 +27,9 @@ from exactweights.notation.tree import (
     Fraction,
     Layout,
     Name,
-    Negate,
     Power,
     Product,
+    Sum,
     Times,
     Tree,
     literal,
@@ -49,20 +47,29 @@ if TYPE_CHECKING:
 NEAR = 400  # characters back to what "its" refers to
 _BY = r"(?P<by> (?:with respect to|in) \$)?"
 _DERIVATIVE = re.compile(
-    rf"(?:(?:its|the|whose) (?P<second>second |first )?(?:derivative|gradient)(?P<of> of \$)?{_BY} (?:is|equals)"
+    rf"(?:(?:its|the) (?P<second>second |first )?(?:derivative|gradient)(?P<of> of \$)?{_BY} (?:is|equals)"
     rf"|differentiating(?: this(?: \w+)?| it|(?P<what> \$))?{_BY.replace('<by>', '<by2>')},? (?:gives|yields|we (?:get|obtain)))"
     r":? \$$"
 )
-_OF_A_MATRIX = re.compile(r"\b(?P<own>its|whose|the) (?P<what>determinant|trace|inverse)(?P<of> of \$)? (?:is|equals):? \$$")
-_STATIONARY = re.compile(r"stationar|first[- ]order|differentiat|derivative|gradient|\bfocs?\b|\bkkt\b")
-_OPTIMAL = re.compile(r"minimi[sz]|optim|minimum[- ](?:variance|risk)|differentiating the quadratic")
+_OF_A_MATRIX = re.compile(
+    r"\b(?P<own>its|whose|the) (?P<what>determinant|trace|inverse)(?P<of> of \$)? (?:is|equals):? \$$"
+)
+_STATIONARY = re.compile(
+    r"stationar|first[- ]order|differentiat|derivative|gradient|\bfocs?\b|\bkkt\b"
+)
+_OPTIMAL = re.compile(
+    r"minimi[sz]|optim|minimum[- ](?:variance|risk)|differentiating the quadratic"
+)
 _SCALES = (1, 2, -1, -2, fmpq(1, 2), fmpq(-1, 2))
 # The optimal first weight of two, in each of the usual notations.
 _PAIRS = [
     r"\frac{\sigma_2^2 - \sigma_{12}}{\sigma_1^2 + \sigma_2^2 - 2\sigma_{12}}",
     r"\frac{\sigma_2^2 - \rho\sigma_1\sigma_2}{\sigma_1^2 + \sigma_2^2 - 2\rho\sigma_1\sigma_2}",
     r"\frac{\sigma_2^2}{\sigma_1^2 + \sigma_2^2}",
-    *(rf"\frac{{{M}_{{22}} - {M}_{{12}}}}{{{M}_{{11}} + {M}_{{22}} - 2{M}_{{12}}}}" for M in ("M", "C", r"\Sigma", r"\sigma")),
+    *(
+        rf"\frac{{{M}_{{22}} - {M}_{{12}}}}{{{M}_{{11}} + {M}_{{22}} - 2{M}_{{12}}}}"
+        for M in ("M", "C", r"\Sigma", r"\sigma")
+    ),
 ]
 
 
@@ -71,19 +78,31 @@ def _of(tree: Tree) -> Expression:
 
 
 def _judged(meant: Tree, stated: Expression, memory: Memory, is_certain: bool = True) -> Outcome:
-    link = Link(_of(meant), "=", stated, "concluded", "announced" if is_certain else "", is_continued=True)
+    link = Link(
+        _of(meant), "=", stated, "concluded", "announced" if is_certain else "", is_continued=True
+    )
     return Step(link, memory).outcome()
 
 
-def in_words(passage: Passage, earlier: Sequence[Passage], memory: Memory) -> tuple[str, Outcome] | None:
+def in_words(
+    passage: Passage, earlier: Sequence[Passage], memory: Memory
+) -> tuple[str, Outcome] | None:
     """What the words before the chain say that its first side is, and the verdict on that."""
     if not (stated := passage.side(0)) or stated.vague:
         return None
     near = [x for x in earlier if passage.chain.start - x.chain.end < NEAR][::-1]
     if found := _DERIVATIVE.search(passage.lead):
         is_named = any(isinstance(x, Apply | Derivative) for x in walk(stated.tree))
-        is_equation = passage.chain.relations and passage.outcomes.get(0, Outcome("unchecked")).verdict != "exact"
-        if not is_named and not is_equation and (meant := _derivative(found, near)):
+        is_equation = (
+            passage.chain.relations
+            and passage.outcomes.get(0, Outcome("unchecked")).verdict != "exact"
+        )
+        if (
+            names(stated.tree)
+            and not is_named
+            and not is_equation
+            and (meant := _derivative(found, near))
+        ):
             return "derivative", _judged(meant, stated, memory)
     if (found := _OF_A_MATRIX.search(passage.lead)) and not names(stated.tree):
         outcomes = [_judged(x, stated, memory) for x in _of_matrices(found, near, memory)]
@@ -104,7 +123,9 @@ def risk_curve(passage: Passage, problem: "Declared", memory: Memory) -> tuple[s
     if [x.letter for x in names(stated.tree)] != ["w"] or not isinstance(stated.tree, Sum):
         return None
     kind = words[1] if words else "risk"
-    (a, c), (_, b) = (problem.moments.matrix if kind == "risk" else problem.moments.covariance).rows()
+    (a, c), (_, b) = (
+        problem.moments.matrix if kind == "risk" else problem.moments.covariance
+    ).rows()
     formula = from_text("a w^2 + 2 c w (1 - w) + b (1 - w)^2")
     outcomes = []
     for first, second in ((a, b), (b, a)):
@@ -123,7 +144,9 @@ def _derivative(words: re.Match[str], near: list[Passage]) -> Tree | None:
     head = near[0].side(0)
     own = parameters(head.tree) if head else ()
     variables = [by.tree] if by else own or sorted(letters, key=str)
-    is_plain = not any(tolerant.is_function(x) for x in letters) and not isinstance(function.tree, Name)
+    is_plain = not any(tolerant.is_function(x) for x in letters) and not isinstance(
+        function.tree, Name
+    )
     if len(variables) != 1 or variables[0] not in letters or not is_plain:
         return None
     once = Derivative(variables[0], function.tree)
@@ -134,15 +157,23 @@ def _of_matrices(words: re.Match[str], near: list[Passage], memory: Memory) -> I
     if words["of"]:
         matrices = [x.last.tree for x in near[:1] if x.last]
     else:
-        matrices = [x.head for x in memory.equations[::-1] if _is_matrix(x.body) and is_head(x.head)]
-        matrices[:0] = [x.last.tree for x in near[:1] if x.last and not x.chain.relations and _is_matrix(x.last.tree)]
+        matrices = [
+            x.head for x in memory.equations[::-1] if _is_matrix(x.body) and is_head(x.head)
+        ]
+        matrices[:0] = [
+            x.last.tree
+            for x in near[:1]
+            if x.last and not x.chain.relations and _is_matrix(x.last.tree)
+        ]
     for matrix in matrices[:4]:
         function = {"determinant": "det", "trace": "tr"}.get(words["what"])
         yield Call(function, (matrix,)) if function else Power(matrix, literal(-1))
 
 
 def _is_matrix(tree: Tree) -> bool:
-    return not names(tree) and any(isinstance(x, Layout) and x.rows[1:] and x.rows[0][1:] for x in walk(tree))
+    return not names(tree) and any(
+        isinstance(x, Layout) and x.rows[1:] and x.rows[0][1:] for x in walk(tree)
+    )
 
 
 def first_order_condition(link: Link, lead: str, memory: Memory) -> Outcome | None:
@@ -161,9 +192,21 @@ def first_order_condition(link: Link, lead: str, memory: Memory) -> Outcome | No
             with suppress(UnreadableError):
                 if Sketch(slope, stated).holds():
                     found = _judged(slope, _of(stated), memory, False)
-                    return found._replace(message=relying(f"It is the derivative by {variable}. {found.message}", [objective]))
+                    return found._replace(
+                        message=relying(
+                            f"It is the derivative by {variable}. {found.message}", [objective]
+                        )
+                    )
         if not wrong and parameters(objective.head) and _has_the_names_of(slope, equation):
-            tried = (_judged(slope, _of(Product((literal(x), equation)) if x != 1 else equation), memory, False) for x in _SCALES[:3])
+            tried = (
+                _judged(
+                    slope,
+                    _of(Product((literal(x), equation)) if x != 1 else equation),
+                    memory,
+                    False,
+                )
+                for x in _SCALES[:3]
+            )
             if found := next((x for x in tried if x.verdict == "wrong"), None):  # type: ignore[assignment]
                 message = f"It is not the derivative by {variable}. {found.message}"
                 wrong = Outcome("wrong", relying(message, [objective]))
@@ -184,9 +227,13 @@ def optimal_weights(link: Link, lead: str, memory: Memory) -> Outcome | None:
     head, body = link.left.tree, link.right.tree
     if not (isinstance(head, Name) and head.letter[0] == "w" and _OPTIMAL.search(lead)):
         return None
-    if link.is_vague or re.search(r"tangency|target|return|sharpe|ridge|shrink|regulari", lead.rpartition(")")[2]):
+    if link.is_vague or re.search(
+        r"tangency|target|return|sharpe|ridge|shrink|regulari", lead.rpartition(")")[2]
+    ):
         return None
-    if not isinstance(body, Fraction | Product | Times) or not any(isinstance(x, Fraction) for x in walk(body)):
+    if not isinstance(body, Fraction | Product | Times) or not any(
+        isinstance(x, Fraction) for x in walk(body)
+    ):
         return None
     letters = [x for x in names(body) if not is_unit(x)]
     ones = [x for x in names(body) if x.letter == "1"]
@@ -200,4 +247,10 @@ def optimal_weights(link: Link, lead: str, memory: Memory) -> Outcome | None:
         meant = same[0]
     found = _judged(meant, link.right, memory)
     is_second = not head.subscript and found.verdict == "wrong" and not ones  # w may be its weight
-    return None if is_second or found.verdict == "unchecked" else found._replace(message=f"{'It is not the optimum. ' * (found.verdict == 'wrong')}{found.message}".strip())
+    return (
+        None
+        if is_second or found.verdict == "unchecked"
+        else found._replace(
+            message=f"{'It is not the optimum. ' * (found.verdict == 'wrong')}{found.message}".strip()
+        )
+    )

@@ -1,14 +1,13 @@
 """Check one document: every link of its chains, and every claim that its comments declare."""
 
-from exactweights.claims.chains import Chain
-from collections.abc import Iterator
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from exactweights.claims import prose
-from exactweights.claims.chains import chains
+from exactweights.claims.chains import Chain, chains
 from exactweights.claims.finding import Finding, Outcome
 from exactweights.claims.following import Follower
 from exactweights.claims.markup import Directive, Manuscript
@@ -88,9 +87,13 @@ class Reader:
         for passage in follower.finished():
             chain, sides = passage.chain, passage.chain.sides
             for k, outcome in passage.outcomes.items():
-                yield _finding(document, chain.relations[k].start, sides[k].start, sides[k + 1].end, outcome)
+                yield _finding(
+                    document, chain.relations[k].start, sides[k].start, sides[k + 1].end, outcome
+                )
             if passage.in_words:
-                finding = _finding(document, chain.start, chain.start, sides[0].end, passage.in_words[1])
+                finding = _finding(
+                    document, chain.start, chain.start, sides[0].end, passage.in_words[1]
+                )
                 yield replace(finding, claim=passage.in_words[0])
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ _HYPOTHETICAL = re.compile(
     r"\b(?:would|had|not|never|mistak\w*|wrong\w*|incorrect\w*|ignor\w+|neglect\w*|test|sample"
     r"|validation|estimated|target|return|tangency|sharpe)\b"
 )
+_ENDS = re.compile(r"\s?[.,;]?$|, (?:which|so|with|giving|and the)\b")
 _WEIGHT = re.compile(r"w(?:\^(?:\*|\\ast|\\star))?(?:_(?P<member>\d))?(?:\^(?:\*|\\ast|\\star))?")
 
 
@@ -78,7 +79,9 @@ class _Reading:
                 self.example.is_used = True
                 yield result
 
-    def _quantities(self, sentence: Sentence, mentioned: list[str], taken: set[Stated]) -> Iterator[Result]:
+    def _quantities(
+        self, sentence: Sentence, mentioned: list[str], taken: set[Stated]
+    ) -> Iterator[Result]:
         words = sentence.words
         other = _HYPOTHETICAL.search(words)  # what follows it is about something else
         done = taken | {*sentence.within(other.start() if other else len(words), len(words))}
@@ -87,26 +90,50 @@ class _Reading:
             if reach := _REACH.match(words, found.end()):
                 run = re.compile(r"#(?:(?:,? and|,) #)*").match(words, reach.end())
                 assert run
-                values = sentence.within(*run.span()) if kind == "weights" else (sentence.value_at(reach.end()),)
-                if done.isdisjoint(values) and not (kind == "weights" and any(x.label for x in values)):
+                values = (
+                    sentence.within(*run.span())
+                    if kind == "weights"
+                    else (sentence.value_at(reach.end()),)
+                )
+                if done.isdisjoint(values) and not (
+                    kind == "weights" and any(x.label for x in values)
+                ):
                     done.update(values)
                     rules = _nearest(words, found.start(), reach.end(), mentioned)
-                    is_theirs = kind != "weights" or re.match(r"[.,;]?$|, (?:which|so|with|giv)", words[run.end() :])
-                    yield from self._judged(kind, values, rules if is_theirs else [], bool(reach["about"]))
+                    # In "0.6 on the one and 0.4 on the other", the order may be any.
+                    is_sure = not values[1:] or bool(_ENDS.match(words, run.end()))
+                    yield from self._judged(kind, values, rules, is_sure, bool(reach["about"]))
         for value in sentence.values:
             if value not in done and (weight := _WEIGHT.fullmatch(value.label)):
-                is_given = re.search(r"\b(?:if|suppose|let|take|with|at|when|choose|using) #", words)
-                kind = "weight" if weight["member"] or not isinstance(value.tree, Layout) else "weights"
-                rules = [] if is_given or not (weight["member"] or kind == "weights") else mentioned
-                yield from self._judged(kind, [value], rules, False, weight["member"] or "1")
+                is_given = re.search(
+                    r"\b(?:if|suppose|let|take|with|at|when|choose|using) #", words
+                )
+                kind = (
+                    "weight"
+                    if weight["member"] or not isinstance(value.tree, Layout)
+                    else "weights"
+                )
+                is_sure = bool(weight["member"]) or kind == "weights"
+                if not is_given:
+                    yield from self._judged(
+                        kind, [value], mentioned, is_sure, member=weight["member"] or "1"
+                    )
 
     def _judged(
-        self, kind: str, values: Sequence[Stated], rules: list[str], about: bool, member: str = ""
+        self,
+        kind: str,
+        values: Sequence[Stated],
+        rules: list[str],
+        is_sure: bool,
+        about: bool = False,
+        member: str = "",
     ) -> Iterator[Result]:
         """It is wrong only for `rules` that its own sentence names, or if it is a known mistake."""
         assert self.problem
-        tree: Tree = Layout((tuple(x.tree for x in values),), True) if values[1:] else values[0].tree
-        candidates = dict.fromkeys(rules or [*self.rules, *_USUAL])
+        tree: Tree = (
+            Layout((tuple(x.tree for x in values),), True) if values[1:] else values[0].tree
+        )
+        candidates = dict.fromkeys(rules or self.rules or ["optimal"])
         if self.example.may_be_bounded and candidates.keys() & {"optimal", "variance_only"}:
             candidates["nonnegative"] = None
         found = []
@@ -117,14 +144,20 @@ class _Reading:
             return
         outcome, rule = min(found, key=lambda x: rank(x[0]))
         is_known = rule in self.rules and "Likely mistake" in outcome.message
-        if outcome.verdict in ("exact", "rounded") or (outcome.verdict != "unchecked" and (rules or is_known)):
+        if outcome.verdict in ("exact", "rounded") or (
+            outcome.verdict != "unchecked" and is_sure and (rules or is_known)
+        ):
             claim = f"{kind}{f' {member}' * (kind == 'weight')} of {rule.replace('_', ' ')}"
-            yield Result(values[0].start, values[-1].end, claim, self._relying(outcome), values[0].chain)
+            yield Result(
+                values[0].start, values[-1].end, claim, self._relying(outcome), values[0].chain
+            )
 
     def _relying(self, outcome: Outcome) -> Outcome:
         assert self.problem
         first, newline, rest = outcome.message.partition("\n")
-        return outcome._replace(message=f"{first} This relies on {self.problem.place}.{newline}{rest}".strip())
+        return outcome._replace(
+            message=f"{first} This relies on {self.problem.place}.{newline}{rest}".strip()
+        )
 
     def _ranking(self, sentence: Sentence) -> Iterator[Result]:
         assert self.problem
@@ -133,7 +166,9 @@ class _Reading:
             is_general = re.search(r"\b(?:always|never)\b", sentence.words)
             is_unclear = self.example.may_be_bounded and "optim" in sentence.words
             if not (is_unclear if outcome.verdict == "wrong" else is_general):
-                start = sentence.end - len(self.document.visible[sentence.start : sentence.end].lstrip())
+                start = sentence.end - len(
+                    self.document.visible[sentence.start : sentence.end].lstrip()
+                )
                 yield Result(start, sentence.end, "ranking", self._relying(outcome))
 
     def _cells(self, row: Sentence) -> list[Sentence]:
@@ -154,24 +189,26 @@ class _Reading:
             labels = f"{cells[0].words} {heading.words}"
             source = "".join(self.document.visible[x.start : x.end] for x in (cells[0], heading))
             rules = [rule for _, rule in wording.mentions(labels)]
-            kinds = [list(_QUANTITIES)[(x.lastindex or 1) - 1] for x in _QUANTITY.finditer(wording.without_rules(labels))]
+            kinds = [
+                list(_QUANTITIES)[(x.lastindex or 1) - 1]
+                for x in _QUANTITY.finditer(wording.without_rules(labels))
+            ]
             if member := re.search(r"\bw_\{?(\d)|[Ww]eight (\d)", source):
                 kinds = ["weight"]
             is_plain = re.fullmatch(rf"[\s\\]*{VALUE}[\s\\]*", cell.words)
             is_other = re.search(r"excess|ratio|relative|gain|%|root|annual", labels)
             if self.problem and is_plain and len({*rules}) == len({*kinds}) == 1 and not is_other:
                 number = (member[1] or member[2]) if member else ""
-                yield from self._judged(kinds[0], cell.values, rules, False, number)
-
-
-_USUAL = ("optimal", "equal", "variance_only", "inverse_variance", "best_single", "nonnegative")
+                yield from self._judged(kinds[0], cell.values, rules, True, member=number)
 
 
 def _nearest(words: str, start: int, end: int, mentioned: list[str]) -> list[str]:
     """The rule that the clause of a quantity names, or else all that its sentence does."""
     breaks = [x.end() for x in re.finditer(r"[;:,] |\b(?:and|but|while|whereas) ", words[:start])]
     clause = words[max(breaks, default=0) : end]
-    is_single = re.search(r"\b(?:predictor|member|model|asset|stock) (?:\d|[ab]\b)|\beach\b|individual", clause)
+    is_single = re.search(
+        r"\b(?:predictor|member|model|asset|stock) (?:\d|[ab]\b)|\beach\b|individual", clause
+    )
     return [] if is_single else [rule for _, rule in wording.mentions(clause)] or mentioned
 
 

@@ -18,7 +18,9 @@ VALUE = "#"
 _NUMBER = re.compile(
     r"(?<![\w.\\/^_-])(?!50/50)[-\u2212]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:/\d+)?(?: ?\\?%| per ?cent)?(?![\w/-]|\.\d)"
 )
-_LABEL = re.compile(r"(?:predictor|member|model|asset|stock|forecast\w*|example|table)[ ~]$", re.IGNORECASE)
+_LABEL = re.compile(
+    r"(?:predictor|member|model|asset|stock|forecast\w*|example|table)[ ~]$", re.IGNORECASE
+)
 _ROW = re.compile(r"^(?=.*[|&]).*$", re.MULTILINE)
 
 
@@ -64,7 +66,11 @@ def _arrives_at(chain: Chain, text: str) -> Stated | None:
     """Its last side in numbers, short of any approximation. A distribution counts as its tuple."""
     found = None
     first = chain.sides[0]
-    label = re.sub(r"[\s{}]|\\math\w\w|\\operatorname", "", text[first.start : first.end]) if first.tokens else ""
+    label = (
+        re.sub(r"[\s{}]|\\math\w\w|\\operatorname", "", text[first.start : first.end])
+        if first.tokens
+        else ""
+    )
     for k, side in enumerate(chain.sides):
         sign = chain.relations[k - 1].text if k else "="
         if (found and sign != "=") or sign not in ("=", "~", r"\sim"):
@@ -82,12 +88,17 @@ def _arrives_at(chain: Chain, text: str) -> Stated | None:
 def sentence(document: Manuscript, values: Sequence[Stated], start: int, end: int) -> Sentence:
     own = tuple(x for x in values if start <= x.start < end)
     edges = [start, *(x for value in own for x in (value.start, min(value.end, end))), end]
-    parts = (document.prose[a:b].replace(VALUE, " ") for a, b in zip(edges[::2], edges[1::2], strict=True))
+    parts = (
+        document.prose[a:b].replace(VALUE, " ")
+        for a, b in zip(edges[::2], edges[1::2], strict=True)
+    )
     text = re.sub(rf"{MATHS}*{VALUE}{MATHS}*", f" {VALUE} ", VALUE.join(parts))
     return Sentence(start, end, prose.plain(text).replace(" ,", ","), own)
 
 
-def sentences(document: Manuscript, values: Sequence[Stated], start: int, end: int) -> Iterator[Sentence]:
+def sentences(
+    document: Manuscript, values: Sequence[Stated], start: int, end: int
+) -> Iterator[Sentence]:
     """A row of a table is a sentence of its own."""
     cuts = {start, end, *(x.end() for x in prose.SENTENCE_END.finditer(document.prose, start, end))}
     cuts.update(k for x in _ROW.finditer(document.prose, start, end) for k in x.span())

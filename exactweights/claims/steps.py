@@ -20,7 +20,6 @@ from exactweights.errors import listing
 from exactweights.notation import readings
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.tree import names, walk
-from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.formal import has_matrices
 from exactweights.reasoning.sketch import Sketch
 
@@ -51,7 +50,11 @@ class Step:
             return in_numbers or Outcome("unchecked", "it is an approximation in letters")
         if found := self._confirmed():
             return found
-        may_be_slip = not self.link.is_stipulated or self.link.is_inferred or self.link.stance in ("identity", "general")
+        may_be_slip = (
+            not self.link.is_stipulated
+            or self.link.is_inferred
+            or self.link.stance in ("identity", "general")
+        )
         if self.link.sign == "=" and may_be_slip and (found := self._accused()):
             return found
         return in_numbers or Outcome("unchecked", self.reason)
@@ -103,14 +106,17 @@ class Step:
             found.append(view)
             yield view
         if self.link.sign == "=":
-            for view in found[:3]:
+            nearer = [x for x in found[1:2] if x.distance < plain.distance]
+            for view in (plain, *nearer):
                 yield from islice(views.assuming(view, self.memory), 4)
 
     def _confirmed(self) -> Outcome | None:
         proofs = 0
         for view in islice((x for x in self._views() if x.is_comparable), MAX_SKETCHES):
             holds, held = self._may_hold(view), self.holds_formally
-            if not holds and (view.facts or not confirming.has_special_properties(view, self.memory)):
+            if not holds and (
+                view.facts or not confirming.has_special_properties(view, self.memory)
+            ):
                 continue
             self.holds_formally |= holds
             if self.link.is_vague:

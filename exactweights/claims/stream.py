@@ -52,6 +52,7 @@ _APPROXIMATELY = re.compile(
     r"[\s,(]*(?:(?:which|that) is,? |or |i\.e\.,? |(?P<verb>is ))?\s*"
     r"(?:approximately|approx\.?|about|roughly)(?: equal to)?[\s~]*"
 )
+_SCALE = re.compile(r"[ ~](per ?cent|hundred|thousand|(?:m|b|tr)illion)\b")
 _PLAINLY_ENDS = re.compile(r"\s*(?:[.,;:)]|\n\s*\n|\Z)")
 
 
@@ -97,6 +98,8 @@ def _formulas(document: Manuscript, macros: dict[str, Macro]) -> Iterator[_Run]:
         tokens = _tokens(document.visible, formula.start, formula.end, macros)
         if tokens and _follows_an_operator_word(document.prose, formula.outer[0]):
             tokens.insert(0, doubt("it may go on from the words before it", formula.start))
+        if tokens and tokens[-1].kind == "NUMBER":
+            tokens += _scale(document.prose, formula.outer[1])
         yield _Run(*formula.outer, "display" if formula.display else "inline", tokens)
     macros.update((name, macro) for _, name, macro in reversed(pending))
 
@@ -180,8 +183,19 @@ def _edge_before(text: str, tokens: list[Token]) -> list[Token]:
 
 
 def _edge_after(text: str, end: int) -> list[Token]:
+    if scale := _scale(text, end):
+        return scale
     bound = _BINDS_LEFT.match(text, end) and "\n" not in text[end : end + 2]
     return [doubt("it may go on into the words after it", end)] if bound else []
+
+
+def _scale(text: str, end: int) -> list[Token]:
+    """A word after a number that is part of its value."""
+    if not (found := _SCALE.match(text, end)):
+        return []
+    is_percent = found[1].startswith("per")
+    percent = Token("POSTFIX", "percent", *found.span(1))
+    return [percent if is_percent else doubt("a word after it may scale its last number", end)]
 
 
 def _joint(document: Manuscript, left: _Run, right: _Run) -> list[Token]:

@@ -55,6 +55,8 @@ def size(*trees: Tree) -> int:
 
 def excuse_for_values(link: Link, facts: Sequence[Fact], memory: Memory) -> str:
     """Why a link need not be wrong that fails with these values for its letters."""
+    if link.sign == "~" and any(isinstance(x, Iterated) for x in walk(link.left.tree)):
+        return "it may be the result of a numerical method"
     if link.sign not in ("=", "~"):
         return "it fails with the values so far, but may be a condition"
     left, right = link.left.tree, link.right.tree
@@ -73,7 +75,7 @@ def _is_settled(fact: Fact, memory: Memory) -> bool:
     """Whether it surely still holds. A formula in several letters may do so from afar."""
     is_near = fact.section == memory.section and memory.offset - fact.offset < NEAR
     is_moment = getattr(fact.body, "function", "") in MOMENTS
-    is_general = is_moment or len(fact.words[1]) > 1 and not _is_local(fact)
+    is_general = is_moment or (len(fact.words[1]) > 1 and not _is_local(fact))
     is_current = memory.offset <= min(fact.until, fact.firm_until if fact.is_value else inf)
     return (is_near or is_general) and is_current and key(fact.head) not in memory.varying
 
@@ -87,15 +89,14 @@ def _is_local(fact: Fact) -> bool:
 def slip(link: Link, failing: Sequence[tuple[View, Sketch]], memory: Memory) -> Accusation | None:
     """A change of one symbol that makes it hold, in the views whose sides are most alike."""
     open_ = [x for x in failing if _is_open_to_doubt(link, x[0], memory)]
-    open_.sort(key=lambda x: (len(x[0].words[0] ^ x[0].words[1]), len(x[0].facts)))
+    open_.sort(key=lambda x: (x[0].distance, len(x[0].facts)))
     for view, sketch in open_[:3]:
         with suppress(UnreadableError, RecursionError):
             if not sketch.always_fails():
                 return None
             for found in slips.repairs(sketch, _kinds(link, view, sketch)):
                 if _is_telling(found, link, view, sketch, memory):
-                    tag = f"[{found.kind} triv={found.is_trivial} chain={link.is_in_chain} size={size(link.left.tree, link.right.tree)} rw={len(view.rewrites)} as={len(view.assumptions)} arg={found.place.is_argument} role={link.role} flat={sketch.formal.flat}]"
-                    return _outcome(found, tag), view.facts
+                    return _outcome(found, view), view.facts
     return None
 
 
@@ -176,7 +177,9 @@ def _is_lost_factor(found: Slip, view: View) -> bool:
 
 def _is_telling(found: Slip, link: Link, view: View, sketch: Sketch, memory: Memory) -> bool:
     left, right = found.sides
-    if is_number(found.place.part, 0) or (found.place.is_argument and found.kind not in ("sign", "name")):
+    if is_number(found.place.part, 0) or (
+        found.place.is_argument and found.kind not in ("sign", "name")
+    ):
         return False
     # A name that only one side has is more likely used up by an assumption, as in Q'Q = I.
     own, other = view.words if found.on_left else view.words[::-1]
@@ -185,7 +188,9 @@ def _is_telling(found: Slip, link: Link, view: View, sketch: Sketch, memory: Mem
         return False
     if cancels and found.kind in ("inverse", "power", "factor"):
         return False
-    if found.kind == "inverse" and Transpose(found.place.part) in map(_unprimed, walk(Sum(found.sides))):
+    if found.kind == "inverse" and Transpose(found.place.part) in map(
+        _unprimed, walk(Sum(found.sides))
+    ):
         return False  # it may be orthogonal
     if found.kind != "sign" and any(map(_is_coordinates, walk(Sum(found.sides)))):
         return False
@@ -211,15 +216,15 @@ def _is_coordinates(part: Tree) -> bool:
     return isinstance(part, Subscripted) and not set(part.subscript) <= set("ijkl,")
 
 
-def _outcome(found: Slip, tag) -> Outcome:
-    old, new = found.place.part, found.new
+def _outcome(found: Slip, view: View) -> Outcome:
+    old, new, message = found.place.part, found.new, found.described(view.restored)
     if isinstance(old, Number) and isinstance(new, Number) and old.is_decimal:
         gap = abs(old.value - new.value)
         if gap <= old.unit / 2:
-            return Outcome("rounded", str(found))
+            return Outcome("rounded", message)
         if gap <= abs(old.value) / 50:
-            return Outcome("drift", f"{found} Rounded coefficients could explain that.")
-    return Outcome("wrong", f"{found} {tag}")
+            return Outcome("drift", f"{message} Rounded coefficients could explain that.")
+    return Outcome("wrong", message)
 
 
 def slip_of_order(link: Link, view: View, memory: Memory) -> Accusation | None:
@@ -230,7 +235,9 @@ def slip_of_order(link: Link, view: View, memory: Memory) -> Accusation | None:
         return None
     if size(view.left, view.right) > 40 or link.stance == "commuting":
         return None
-    transposed = {x.value for side in (view.left, view.right) for x in walk(side) if isinstance(x, Transpose)}
+    transposed = {
+        x.value for side in (view.left, view.right) for x in walk(side) if isinstance(x, Transpose)
+    }
     capitals = {x for x in names(view.left) | names(view.right) if is_capital(x)}
     general = {x for part in transposed for x in names(part) if x.letter in "ABX"}
     symmetric = sorted(capitals - transposed - general, key=str)
@@ -239,9 +246,11 @@ def slip_of_order(link: Link, view: View, memory: Memory) -> Accusation | None:
     for found in islice(slips.changes(view.left, view.right, ("order", "sign")), MAX_ORDERS):
         is_same = slips.shape(found.sides[0], True) == slips.shape(found.sides[1], True)
         changed = replace(view, left=found.sides[0], right=found.sides[1])
-        decision, conditions = confirming.decided(changed, "=", memory) if not is_same else (None, [])
+        decision, conditions = (
+            confirming.decided(changed, "=", memory) if not is_same else (None, [])
+        )
         if decision and decision.verdict in ("exact", "tested"):
-            return Outcome("wrong", f"{found} [order]"), [*view.facts, *conditions]
+            return _outcome(found, view), [*view.facts, *conditions]
     return None
 
 
@@ -254,9 +263,12 @@ def false_identity(link: Link, memory: Memory) -> Accusation | None:
     """Where the text announces an identity or an expansion, a counterexample is enough."""
     left, right = link.left.tree, link.right.tree
     parts = [*walk(left), *walk(right)]
-    if link.stance == "announced":
+    is_plain = names(left) == names(right) and not has_matrices(parts) and not link.is_vague
+    if link.stance == "announced" or (is_plain and _is_stray(link, View.of(left, right), memory)):
         decision, conditions = confirming.decided(View.of(left, right), "=", memory)
-        is_wrong = decision.verdict == "wrong" and not any(getattr(x, "is_decimal", False) for x in parts)
+        is_wrong = decision.verdict == "wrong" and not any(
+            getattr(x, "is_decimal", False) for x in parts
+        )
         return (Outcome("wrong", counterexample(decision)), conditions) if is_wrong else None
     if link.stance not in ("identity", "general", "expanding") or link.is_vague:
         return None
@@ -279,10 +291,14 @@ def stray_index(link: Link) -> Accusation | None:
     for side, other in permutations((link.left.tree, link.right.tree)):
         sums = [x for x in walk(side) if isinstance(x, Iterated) and x.kind == "sum"]
         usual = {*"ijk"} | {x.index.letter for x in sums}
-        for run in (x for x in sums if not link.is_vague and x.index.letter not in _letters(x.body)):
+        for run in (
+            x for x in sums if not link.is_vague and x.index.letter not in _letters(x.body)
+        ):
             loose = _letters(run) & _letters(side) & usual - _letters(other)
             if len(loose) == 1 and not any(x.index.letter in loose for x in sums if run in walk(x)):
-                return Outcome("wrong", f"A sum runs over {run.index}, but its terms have {min(loose)}."), ()
+                return Outcome(
+                    "wrong", f"A sum runs over {run.index}, but its terms have {min(loose)}."
+                ), ()
     return None
 
 
@@ -290,8 +306,9 @@ def _letters(tree: Tree) -> set[str]:
     """Those that are free in it, as names or in subscripts."""
     if isinstance(tree, Name):
         return {tree.letter, *mentions(tree)}
-    found = {x for child in children(tree) for x in _letters(child)}
-    return found - {tree.index.letter} if isinstance(tree, Iterated) else found
+    if isinstance(tree, Iterated):
+        return _letters(tree.body) - {tree.index.letter}
+    return {x for child in children(tree) for x in _letters(child)}
 
 
 def broken_promise(promise: Fact, results: Sequence[Fact]) -> str:
@@ -304,7 +321,7 @@ def broken_promise(promise: Fact, results: Sequence[Fact]) -> str:
         if is_alike and not kept and sketch.always_fails():
             for found in slips.repairs(sketch, ("sign", "number", "factor", "power")):
                 if not found.on_left and not found.place.is_argument:
-                    return f"The proof arrives at another formula. {found}"
+                    return f"The proof arrives at another formula. {found.described()}"
     return ""
 
 
@@ -325,7 +342,9 @@ def _expansion(closed: Tree, flat: Tree) -> str:
     is_polynomial = all(isinstance(x, Number) and x.value.q == 1 for x in powers)
     if not (isinstance(flat, Sum) and sums(flat) == 1 and sums(closed) > isinstance(closed, Sum)):
         return ""
-    if not is_polynomial or any(isinstance(x, Fraction | Transpose) or is_capital(x) for x in parts):
+    if not is_polynomial or any(
+        isinstance(x, Fraction | Transpose) or is_capital(x) for x in parts
+    ):
         return ""
     with suppress(UnreadableError):
         if max(map(len, true := identities.expanded(closed)), default=0) >= 2:

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from exactweights.claims.memory import PER_HEAD, Fact, Memory, is_head, key, rewritable, rewritten
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tree import Tree, walk
+from exactweights.notation.tree import Tree, children, mapped, walk
 from exactweights.reasoning.formal import vocabulary
 from exactweights.reasoning.statement import Relation
 
@@ -34,10 +34,20 @@ class View:
         return self.rewrites + self.assumptions
 
     @property
+    def distance(self) -> int:
+        """How many names only one side has."""
+        return len(self.words[0] ^ self.words[1])
+
+    @property
     def is_comparable(self) -> bool:
         """Names may cancel on one side. If each has names of its own, it is no identity."""
         a, b = self.words
         return bool(self.assumptions) or a <= b or b <= a
+
+    def restored(self, tree: Tree) -> Tree:
+        """With the names again, in place of what they stand for."""
+        heads = {x.body: x.head for x in self.rewrites if children(x.body)}
+        return heads.get(tree := mapped(tree, self.restored), tree)
 
     def applied(self, relation: Relation) -> Relation:
         for fact in self.rewrites:
@@ -92,7 +102,9 @@ def assuming(view: View, memory: Memory) -> Iterator[View]:
     a, b = view.words
     # Two equations for one thing may belong to two cases, and together they would prove anything.
     spent = {key(x.head) for x in view.rewrites}
-    latest = {key(x.head): x for x in memory.related(a | b)[::-1] if key(x.head) not in spent}
+    related = memory.related(a | b)
+    related = memory.related(a | b | vocabulary(related[0].relation.difference)) if related else []
+    latest = {key(x.head): x for x in related[::-1] if key(x.head) not in spent}
     facts = sorted(latest.values(), key=lambda x: -x.offset)
     facts = [x for x in facts if sum(1 for _ in walk(x.relation.difference)) < MAX_ASSUMED]
     about = {x: vocabulary(x.relation.difference) for x in facts}

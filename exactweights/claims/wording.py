@@ -153,4 +153,6 @@ def definiteness(sentence: str) -> tuple[bool, bool]:
     """Whether the sentence speaks of strict definiteness, and whether it affirms it."""
     terms = r"indefinite|positive[- ](?:semi-?)?definite|psd"
     term, affirmed = _says(terms, sentence, "the matrix is positive (semi)definite")
+    if _plain(sentence).count("definite") > 1:
+        raise UnreadableError("the sentence speaks of definiteness twice")
     return term.startswith("positive") and "semi" not in term, affirmed != (term == "indefinite")

@@ -10,11 +10,13 @@ from exactweights.cli.output import show, working
 EPILOG = """\
 \b
 Verdicts:
-  exact      true, exactly
+  exact      proved
+  tested     true in every model that was tried
   rounded    correct to the printed digits
   drift      explained only by rounded inputs or truncation
   wrong      false; this alone fails, unless --strict
-  unchecked  an assignment, an equation to solve, or notation that is unclear
+  unchecked  not judged; --all gives the reason
+  given      a definition, an assumption or an equation to solve
 
 \b
 Comments can say more (in LaTeX, start them with %):
@@ -39,10 +41,10 @@ Comments can say more (in LaTeX, start them with %):
     help="github annotates a pull request.",
 )
 def check(paths: tuple[Path, ...], strict: bool, everything: bool, style: str) -> None:
-    """Find the printed results that are wrong.
+    """Find the results and the steps that are wrong.
 
     PATHS are Markdown, LaTeX, notebook or text files, TOML lists of claims, or folders of them.
-    Every chain of equalities is checked exactly, with no markup needed.
+    Definitions and values are carried from line to line, with no markup needed.
     """
     from exactweights import claims
 

@@ -178,6 +178,9 @@ class _Builder(lark.Transformer[Any, Tree]):
         return tree
 
     def product(self, *factors: Tree) -> Tree:
+        match factors:
+            case (whole, Marked(part, mark)) if _is_mixed(whole, part):
+                return Marked(Mixed(whole, part), mark)
         for left, right in pairwise(factors):
             called = isinstance(call := _lead(right), Call) and call.function not in _CLOSED
             goes_on = called or isinstance(right, Operator) or right == Name("d")

@@ -20,7 +20,22 @@ from exactweights.notation.scalars import (
     require,
     require_defined,
 )
-from exactweights.notation.tree import Constant, Fraction, Iterated, Name, Negate, Number, Power, Product, Sum, Times, Tree, children, names, walk
+from exactweights.notation.tree import (
+    Constant,
+    Fraction,
+    Iterated,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Times,
+    Tree,
+    children,
+    names,
+    walk,
+)
 
 INFINITY = float("inf")
 ENDLESS: dict[Tree, float] = {

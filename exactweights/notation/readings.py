@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exactweights.notation.arrays import Array
 from exactweights.notation.evaluate import Model, evaluate
+from exactweights.notation.grammar import parse_text
 from exactweights.notation.scalars import bounds, require
 from exactweights.notation.tree import (
     Brackets,
@@ -41,6 +42,7 @@ DOUBTS = {
     "slash": "it is unclear how far a denominator reaches",
     "floor": "square brackets may mean the floor",
     "comma": "a comma may be a decimal mark",
+    "list": "a comma may part the entries of a tuple",
     "points": "a point may group thousands",
     "binomial": "a column of two may be a binomial coefficient",
     "degrees": "angles may be in degrees",
@@ -74,6 +76,8 @@ def read(tree: Tree, reading: str) -> Tree:
                     return literal(value / 1000)
                 grouped = reading == "points" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text)
                 return literal(value * 1000) if grouped else part
+            case Brackets("(" | "[", Number(text=text)) if reading == "list" and "," in text:
+                return Layout((tuple(map(parse_text, text.split(","))),), is_tuple=True)
             case Brackets(kind, inner):
                 return (
                     Call("floor", (of(inner),)) if (kind, reading) == ("[", "floor") else of(inner)

@@ -44,11 +44,16 @@ def spelled(tree: Tree) -> str:
             return {"pi": r"\pi", "e": "e", "infinity": r"\infty"}[name]
         case Sum((first, *rest)):
             return " ".join([spelled(first), *map(signed, rest)])
+        case Negate(Negate(value)) | Power(value, Number(text="1")):
+            return spelled(value)
         case Negate(value):
             return "-" + _within(value, Sum, Negate)
+        case Product((Number(text="1"), *rest)) if rest:
+            return spelled(Product(tuple(rest)))
         case Product(factors):
             text = _within(factors[0], Sum)
             for factor in (_within(x, Sum, Negate) for x in factors[1:]):
+                factor = f"({factor})" if factor[0] == "-" else factor
                 text += rf" \cdot {factor}" if factor[0].isdigit() else f" {factor}"
             return text
         case Times(left, _, right):

@@ -83,6 +83,7 @@ _TEXTS |= {r"\mathsf", r"\textnormal", r"\mathbb"}
 _BOLD = {r"\mathbf", r"\boldsymbol", r"\bm", r"\vec", r"\pmb", r"\mathbbm", r"\mathds"}
 _ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\bar": "bar", r"\overline": "bar"}
 _ACCENTS |= {r"\tilde": "tilde", r"\widetilde": "tilde", r"\mathcal": "mathcal"}
+_ACCENTS |= {r"\dot": "dot", r"\ddot": "ddot", r"\check": "check"}
 _BIG = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
 BOLD = "bold "  # before the text of a name
 _PAIRS = {r"\frac": "divide", r"\dfrac": "divide", r"\tfrac": "divide", r"\cfrac": "divide"}
@@ -106,6 +107,7 @@ _MARKS = [
         rf"\{{-\s*{_TRANSPOSE}\}}": ["inverse", "transpose"],
     }.items()
 ]
+_REPEATS = (r"\overline", r"\bar", r"\dot")
 _DOTS = (r"\dots", r"\ldots", r"\cdots", "...", "…")
 
 
@@ -171,13 +173,14 @@ class _Reader:
 
     def _is_tight(self, mark: str) -> bool:
         after = self._next()[:1]
-        return self._last()[0] == "NUMBER" and (after.isdigit() or (mark, after) == (".", "("))
+        opens = after == "(" or self._next() in _ACCENTS or self._next() in _WRAPPERS
+        return self._last()[0] == "NUMBER" and (after.isdigit() or (mark == "." and opens))
 
     def _number(self, piece: str) -> None:
         """Repeating digits follow a _, and an ellipsis after the digits becomes …."""
-        if self._next() == "." and self.stack[-2:][0][0] == r"\overline":
+        if self._next() == "." and self.stack[-2:][0][0] in _REPEATS:
             piece += self.stack.pop()[0]
-        if "." in piece and self._next() in (r"\overline", r"\bar"):
+        if "." in piece and self._next() in _REPEATS:
             self.stack.pop()
             piece += "_" + self._words()
         elif "." in piece and self._next() in _DOTS:
@@ -253,7 +256,9 @@ class _Reader:
             self._emit("BEGIN" if begins else "END", "array" if name == "array" else "other")
 
     def _other(self, piece: str) -> None:
-        if piece in _SILENT or piece in _WRAPPERS:
+        if piece == r"\underline" and "POWER" in [token.kind for token in self.tokens[-2:]]:
+            self._emit("UNKNOWN", piece)  # a falling power
+        elif piece in _SILENT or piece in _WRAPPERS:
             self.silent = self.place[0] if self.silent is None else self.silent
             if piece in (r"\left", r"\right") and self._next() == ".":
                 self.stack.pop()

@@ -296,7 +296,9 @@ class _Side:
             self.vague, scripts = True, []
         elif letter not in _KNOWN or scripts:
             stars = [x for x in scripts if x.text == "star"]
-            scripts = sorted((x for x in scripts if x not in stars), key=lambda x: x.text == "prime")
+            scripts = sorted(
+                (x for x in scripts if x not in stars), key=lambda x: x.text == "prime"
+            )
             letter += f"{'^*' * len(stars)}({' '.join(marks)})"
         parts = [self._inner(_bracket("{", x)) for x in arguments]
         listed = [x for part in parts for x in (Item("COMMA", ","), part)][1:]

@@ -101,7 +101,11 @@ def vocabulary(tree: Tree) -> frozenset[str]:
     bound = {x.index for x in parts if isinstance(x, Iterated)}
     indices = "".join(x.letter for x in bound if len(x.letter) == 1)
     is_euler = any(isinstance(x, Power) and x.base == E for x in parts)
-    bound |= {PI, INFINITY, *[E] * (is_euler or any(getattr(x, "function", "") == "ln" for x in parts))}
+    bound |= {
+        PI,
+        INFINITY,
+        *[E] * (is_euler or any(getattr(x, "function", "") == "ln" for x in parts)),
+    }
     return frozenset(
         f"{_barred(x) or x.letter}_{x.subscript.translate(dict.fromkeys(map(ord, indices)))}"
         for x in parts
@@ -119,7 +123,9 @@ class Formal:
         self.flat = flat
         parts = [part for tree in trees for part in walk(tree)]
         named = {x for x in parts if isinstance(x, Name)}
-        self.runs = [x for x in parts if isinstance(x, Iterated) and x.kind in ("sum", "product", "row")]
+        self.runs = [
+            x for x in parts if isinstance(x, Iterated) and x.kind in ("sum", "product", "row")
+        ]
         transposed = (x.value for x in parts if isinstance(x, Transpose) and columns)
         self.columns = {x for x in transposed if isinstance(x, Name) and not is_capital(x)}
         indices = {x.index.letter for x in self.runs}
@@ -139,7 +145,9 @@ class Formal:
         )
         integrals = [x for x in parts if isinstance(x, Iterated) and x.kind == "integral"]
         self.has_only_polynomials = not any(map(_is_formal, integrals))
-        self.has_integrals = not self.has_only_polynomials or Call in map(type, filter(_is_indefinite, parts))
+        self.has_integrals = not self.has_only_polynomials or Call in map(
+            type, filter(_is_indefinite, parts)
+        )
         # In dy/dx, y is a function of x.
         self.dependent = {
             (x.body, x.variable) for x in parts if isinstance(x, Derivative) if x.body in named
@@ -295,7 +303,11 @@ class Formal:
 
     def _moment(self, kind: str, arguments: tuple[Tree, ...], bound: Bound) -> Tree:
         if not frozenset[Name]().union(*map(names, arguments)) - self.constants - {*bound}:
-            return self.of(Apply(Name(f"{kind}()"), arguments, (0,) * len(arguments)), bound) if kind != "E" else self.of(arguments[0], bound)
+            return (
+                self.of(Apply(Name(f"{kind}()"), arguments, (0,) * len(arguments)), bound)
+                if kind != "E"
+                else self.of(arguments[0], bound)
+            )
         if kind == "E":
             require(len(arguments) == 1, "E takes one argument")
             k = Name("#k") if OUTCOME not in bound else Name(f"{bound[OUTCOME]}'")

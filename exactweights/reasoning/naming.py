@@ -270,6 +270,8 @@ class _Namer:
                 return Apply(function, tuple(map(self.of, arguments)), orders)
             case Iterated(_, Name() as index) | Derivative(Name() as index):
                 meant = mapped(tree, self.of)
+                is_plain = isinstance(getattr(meant, "index", index), Name)
+                require(is_plain, f"{index} is both an entry and a variable of integration")
                 for name in sorted(names(meant), key=str):
                     below = re.sub(r"\\[a-zA-Z]+", "", str(name).partition("_")[2])
                     require(

@@ -62,7 +62,12 @@ def is_zero(value: Real) -> bool:
 
 class Sketch:
     def __init__(
-        self, left: Tree, right: Tree, equations: Sequence[Relation] = (), flat: bool = False, columns: bool = False
+        self,
+        left: Tree,
+        right: Tree,
+        equations: Sequence[Relation] = (),
+        flat: bool = False,
+        columns: bool = False,
     ) -> None:
         """The models meet the `equations`, if a name can be solved for in each."""
         self.sides = left, right

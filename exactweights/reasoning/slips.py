@@ -72,23 +72,23 @@ class Slip:
         """Whether the sides then say the same, in the same way."""
         return shape(self.sides[0]) == shape(self.sides[1])
 
-    def __str__(self) -> str:
+    def described(self, restored: Callable[[Tree], Tree] = lambda x: x) -> str:
+        """`restored` puts back the names of whatever was written out."""
         old, new, parent = self.place.part, self.new, self.place.parent
-        if parent and isinstance(old, Number | Name) and len(spelled(parent)) <= MAX_SHOWN:
-            changed = mapped(parent, lambda x: self.new if x is self.place.part else x)
-            if sum(x is old for x in children(parent)) == 1:
-                old, new, parent = parent, changed, None
-        show = signed if isinstance(parent, Sum) else spelled
-        was, right = (_shortened(show(x)) for x in (old, new))
         where = f"on the {'left' if self.on_left else 'right'}"
         where += f", in {self.times} places" * (self.times > 1)
-        if is_number(new, 0) or (self.kind == "omission" and is_number(new, 1)):
-            return f"It holds without `{was}` {where}."
-        return f"It holds with `{right}` for `{was}` {where}."
+        show = signed if isinstance(parent, Sum) else spelled
+        if self.kind == "omission":
+            return f"It holds without `{_shortened(show(restored(old)))}` {where}."
+        is_bare = isinstance(old.value if isinstance(old, Negate) else old, Number | Name)
+        if parent and is_bare and (len(spelled(parent)) <= MAX_SHOWN or isinstance(parent, Power)):
+            old, new, show = parent, _put(parent, self.place.path[-1:], new), spelled
+        return f"It holds with `{_shortened(show(restored(new)))}` for `{_shortened(show(restored(old)))}` {where}."
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN].rpartition(' ')[0]} ..."
+    half = MAX_SHOWN // 2
+    return text if len(text) <= MAX_SHOWN + 5 else f"{text[:half]} ... {text[-half:]}"
 
 
 def shape(tree: Tree, ordered: bool = False) -> object:
@@ -101,7 +101,11 @@ def shape(tree: Tree, ordered: bool = False) -> object:
         if len(parts) == 1 or (ordered and not is_sum):
             return parts if parts[1:] else parts[0]
         return is_sum, frozenset(Counter(parts).items())
-    return type(tree), str(getattr(tree, "function", "")), *(shape(x, ordered) for x in children(tree))
+    return (
+        type(tree),
+        str(getattr(tree, "function", "")),
+        *(shape(x, ordered) for x in children(tree)),
+    )
 
 
 def operands(tree: Tree) -> list[Tree]:
@@ -210,7 +214,9 @@ def changes(left: Tree, right: Tree, kinds: tuple[Kind, ...]) -> Iterator[Slip]:
     def numbers(place: Place) -> Iterator[Tree]:
         if isinstance(place.part, Number) and not place.part.is_decimal:
             n, least = place.part.value, isinstance(place.parent, Power)
-            yield from map(literal, dict.fromkeys(x for x in (n + 1, n - 1, 2 * n, n / 2) if x > least))
+            yield from map(
+                literal, dict.fromkeys(x for x in (n + 1, n - 1, 2 * n, n / 2) if x > least)
+            )
 
     makers = {"sign": _signs, "factor": _factors, "power": _powers, "inverse": _inverses}
     makers |= {"name": siblings, "number": numbers, "omission": _omissions, "order": _orders}
@@ -221,7 +227,9 @@ def changes(left: Tree, right: Tree, kinds: tuple[Kind, ...]) -> Iterator[Slip]:
 
 
 def _slip(kind: Kind, place: Place, new: Tree, left: Tree, right: Tree, on_left: bool) -> Slip:
-    sides = (_put(left, place.path, new), right) if on_left else (left, _put(right, place.path, new))
+    sides = (
+        (_put(left, place.path, new), right) if on_left else (left, _put(right, place.path, new))
+    )
     return Slip(kind, place, new, sides, on_left)
 
 

@@ -122,7 +122,7 @@ def test_no_mistake_is_invented():
 
 
 def test_a_declared_problems_inputs_are_not_rounded():
-    link = "$0.25 + 0.2 = 0.47$\n"
+    link = "$0.25 + 0.25 = 0.51$\n"
     text = f"{link}% exactweights problem:\n%   covariance = [[1, 0], [0, 0.25]]\n"
     text += "%   bias = [0.2, 0]\n"
     report = check_text(f"{text}{link}% exactweights: end\n{link}", "latex")

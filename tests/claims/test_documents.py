@@ -7,7 +7,7 @@ from exactweights.claims import check_text
 
 def found(text, language):
     report = check_text(text, language)
-    return [(f.line, f.verdict) for f in report.findings if f.verdict != "unchecked"]
+    return [(f.line, f.verdict) for f in report.findings if f.verdict not in ("unchecked", "given")]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_the_report_for_people(run):
         "    The left side is 0.5.",
     ]
     assert result.stdout.endswith(
-        "3 of 4 claims in 2 files: 1 exact, 0 rounded, 1 drift, 1 wrong; 1 unchecked.\n"
+        "3 of 3 claims in 2 files: 1 exact, 0 tested, 0 rounded, 1 drift, 1 wrong; 0 unchecked. Also 1 given.\n"
     )
 
 
