@@ -15,7 +15,8 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CHANGES_THE_VALUE = re.compile(
-    r"\d|^[eij]$|\b(per ?cent|mod|base|r|rem|remainder|of|times|plus|minus|squared|thousand|[mb]illion)\b",
+    r"\d|^[eij]$|\b(per ?cent|mod|base|r|rem|remainder|of|times"
+    r"|plus|minus|squared|thousand|[mb]illion)\b",
     re.IGNORECASE,
 )
 _NO_LINKS = (r"\sim", r"\propto", r"\in")  # they part the sides of a chain, but are not judged

@@ -18,7 +18,8 @@ _DENIED = _words(
 _OTHER_ARITHMETIC = _words(
     r"mod(ulo|ular)?\b|congruen(ce|t mod)|in (binary|hex|octal)|binary (add|arith|num|sum)|boolean"
     r"|(in|to) base[- ~]|base[- ]\w+ (num|add|arith)|finite field|characteristic \W?\d|tropical"
-    r"|GF\(|in \W{0,2}(?-i:[FZ])_\W?\d\b|mathbb\W?[FZ]\W?[_/]|Z/\d|[pb]mod|floating[- ]point|overflow"
+    r"|GF\(|in \W{0,2}(?-i:[FZ])_\W?\d\b"
+    r"|mathbb\W?[FZ]\W?[_/]|Z/\d|[pb]mod|floating[- ]point|overflow"
     r"|clock arithmetic|integer division|(legendre|jacobi) symbol|permutation group|cycle notation"
 )
 _ESTIMATE = _words(r"estimat|stirling|taylor|approximation|crude|rule of|round(ing|ed)? up")

@@ -21,6 +21,7 @@ from exactweights.exact.numbers import looks_numeric, to_rational
 from exactweights.notation.arrays import Array
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import ranges
+from exactweights.notation.scalars import require
 from exactweights.notation.tree import Layout, Power, Tree, literal, names
 from exactweights.qp.bounds import Bounds
 from exactweights.tables.table import locate
@@ -42,6 +43,7 @@ class Claim:
     kind: str
     rule: str | None = None
     member: str | None = None
+    weights: tuple[fmpq, ...] = ()  # that the text has chosen, in place of a rule
 
     @staticmethod
     def read(words: str) -> "Claim":
@@ -76,10 +78,10 @@ class Declared:
     def rules(self) -> Comparison:
         return self.problem.compare(**self.bounds.keywords)
 
-    def weights(self, rule: str | None) -> Vector:
-        if rule in (None, "bounded"):
-            return self.optimum.point
-        return self.rules[str(rule)].exact_weights
+    def weights(self, claim: Claim) -> Vector:
+        if claim.weights or claim.rule in (None, "bounded"):
+            return list(claim.weights) or self.optimum.point
+        return self.rules[str(claim.rule)].exact_weights
 
     def sentence(self, claim: Claim, text: str) -> Outcome:
         if claim.kind == "psd":
@@ -101,7 +103,9 @@ class Declared:
             return _truth(wording.uniqueness(text) == (other is None), fact)
         for comparison in wording.ranking(text):
             pair = comparison.left, comparison.right
-            risks = [self.moments.matrix.quadratic(self.weights(rule)) for rule in pair]
+            risks = [
+                self.moments.matrix.quadratic(self.weights(Claim("weights", rule))) for rule in pair
+            ]
             if not numeric.ORDERS[comparison.order](*risks):
                 found = " and ".join(
                     f"{r.replace('_', ' ')} has risk {brief(x)}"
@@ -134,7 +138,7 @@ class Declared:
                 Power(tree, HALF) if is_root else tree, "~" if about else "=", printed, self.exact
             )
 
-        truth = self._values(claim, self.moments.matrix, self.weights(claim.rule))
+        truth = self._values(claim, self.moments.matrix, self.weights(claim))
         outcome = against(truth)
         if outcome.verdict != "exact" and claim.kind in ("weights", "weight"):
             for rival in self._rivals(claim, printed):
@@ -156,6 +160,9 @@ class Declared:
             return list(weights) if claim.kind == "weights" else matrix.entries()
         if claim.kind == "weight":
             return [weights[self._member(claim)]]
+        if claim.kind == "covariance":
+            require(len(weights) == 2, "there are several pairs of members")
+            return [self.moments.covariance.rows()[0][1]]
         risk = matrix.quadratic(weights)
         values = {"risk": risk} | self.moments.parts_of(risk, weights)
         if claim.kind == "standard deviation":
@@ -193,11 +200,11 @@ class Declared:
                 for i in range(size)
                 if risks[i] == min(risks)
             ]
-        if claim.rule in ("equal", "inverse_variance") or moments.definite:
+        if claim.rule in ("equal", "inverse_variance") or claim.weights or moments.definite:
             return []
         matrix = moments.covariance if claim.rule == "variance_only" else moments.matrix
         bounds = self._bounds(claim.rule)
-        least, found = matrix.quadratic(self.weights(claim.rule)), []
+        least, found = matrix.quadratic(self.weights(claim)), []
         members = range(size) if claim.kind == "weights" else [self._member(claim)]
         exact, forms = ranges(printed).entries(), numeric.printed(printed)
         rounded = [
@@ -217,10 +224,17 @@ class Declared:
 
     def _diagnosis(self, claim: Claim, against: Callable[[Vector], Outcome]) -> str:
         """The known mistake that gives the printed value, exactly if possible, or else rounded."""
-        solves = claim.rule in (None, "bounded", "optimal", "nonnegative")
+        optima = (
+            None,
+            "bounded",
+            "optimal",
+            "nonnegative",
+            *["variance_only"] * (not self.moments.biased),
+        )
+        solves = claim.rule in optima and not claim.weights
         fits = []
         for mistake in mistakes(self.problem, self._bounds(claim.rule)):
-            weights = mistake.weights if solves else self.weights(claim.rule)
+            weights = mistake.weights if solves else self.weights(claim)
             for matrix in (mistake.matrix, self.moments.matrix):
                 outcome = against(self._values(claim, matrix, weights))
                 fits += (

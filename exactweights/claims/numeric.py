@@ -154,11 +154,13 @@ class _Link:
         return Outcome("wrong", self._values())
 
     def _is_crude(self, pair: tuple[Range, Range], targets: tuple[Printed | None, ...]) -> bool:
-        """Whether = sets a value equal to a whole number that is over 5% away from it."""
-        whole = any(target and not target.number.is_decimal for target in targets)
-        return (
-            self.relation == "=" and whole and 20 * abs(pair[0][0] - pair[1][0]) > abs(pair[0][0])
-        )
+        """Whether = sets a value equal to a whole number that is not the nearest, or is 5% off."""
+        wholes = [x for x in targets if x and not x.number.is_decimal and self.relation == "="]
+        gap = abs(pair[0][0] - pair[1][0])
+        is_coarse = any(
+            x.number.value == x.value and 2 * gap > 1 for x in wholes
+        )  # 1,102.5 = 1,100
+        return bool(wholes) and (20 * gap > abs(pair[0][0]) or is_coarse)
 
     def _provably_equal(self) -> bool:
         return identities.equal(*(arithmetic(tree, self.reading) for tree in self.trees))

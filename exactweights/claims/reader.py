@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from exactweights.claims import prose
 from exactweights.claims.chains import Chain, chains
+from exactweights.claims.derivations.following import Follower
+from exactweights.claims.derivations.memory import Memory
 from exactweights.claims.finding import Finding, Outcome
-from exactweights.claims.following import Follower
 from exactweights.claims.markup import Directive, Manuscript
-from exactweights.claims.memory import Memory
+from exactweights.claims.sections import Section, may_fix_a_problem, sections
 from exactweights.claims.stream import stream
 from exactweights.notation.macros import Macro
 
 if TYPE_CHECKING:
     from exactweights.claims.declared import Declared
-    from exactweights.claims.results import Result
+    from exactweights.claims.examples.results import Result
 
 MAX_SOURCE = 160
 Problems = list[tuple[int, "Declared | None"]]  # each with the offset from which it holds
@@ -36,7 +36,7 @@ class Reader:
         found = list(chains(stream(document, self.macros)))
         findings, problems = self._marked(document, found)
         found.sort(key=lambda chain: chain.start)
-        for section in prose.sections(document):
+        for section in sections(document):
             first, last = (bisect_left(found, x, key=lambda c: c.start) for x in section[:2])
             if not section.goes_on:
                 self.memory.begin_section()
@@ -65,14 +65,14 @@ class Reader:
         return findings, problems
 
     def _section(
-        self, document: Manuscript, section: prose.Section, found: list[Chain], problems: Problems
+        self, document: Manuscript, section: Section, found: list[Chain], problems: Problems
     ) -> Iterator[Finding]:
         follower = Follower(document, self.memory, self.base, section)
         inferred: Problems = [(0, None)]
         results: list[Result] = []
         is_marked = _at(problems, section.start) or _at(problems, section.end)
-        if not is_marked and prose.may_fix_a_problem(document, section):
-            from exactweights.claims.results import worked  # the solver is slow to import
+        if not is_marked and may_fix_a_problem(document, section):
+            from exactweights.claims.examples.results import worked  # the solver is slow to import
 
             inferred, results = worked(document, found, section)
         on_chains = {id(x.chain): x for x in results if x.chain and x.chain.relations}
@@ -80,8 +80,10 @@ class Reader:
             follower.take_example(example := _at(inferred, chain.start), chain.start)
             problem = _at(problems, chain.start) or example
             result = on_chains.get(id(chain))
-            if follower.follow(chain, problem.exact if problem else (), result and result.outcome):
-                results.remove(result)  # type: ignore[arg-type]
+            solved = result.outcome if result else None
+            passage = follower.follow(chain, problem.exact if problem else (), solved)
+            if result and passage.outcomes.get(0) is solved:
+                results.remove(result)
         for x in results:
             yield replace(_finding(document, x.start, x.start, x.end, x.outcome), claim=x.claim)
         for passage in follower.finished():
@@ -92,9 +94,9 @@ class Reader:
                 )
             if passage.in_words:
                 finding = _finding(
-                    document, chain.start, chain.start, sides[0].end, passage.in_words[1]
+                    document, chain.start, chain.start, sides[0].end, passage.in_words.outcome
                 )
-                yield replace(finding, claim=passage.in_words[0])
+                yield replace(finding, claim=passage.in_words.claim)
 
 
 def _at(problems: Problems, offset: int) -> "Declared | None":

@@ -11,15 +11,16 @@ from exactweights.errors import InputError, quote
 from exactweights.notation.macros import UnreadableError
 
 _RULES = {
-    "variance_only": r"variance[-_ ]only|covariance-optimal(?: average)?|minimum[- ]variance(?: average)?"
+    "variance_only": r"variance[-_ ]only|(?:covariance-optimal|minimum-variance)(?: average)?"
+    r"|minimum(?= variance)(?: variance(?= (?:portfolio|weights|combination)))?|minimum variance"
     r"|variance-minimi[sz]ing",
     "inverse_variance": r"inverse[-_ ]variance",
     "nonnegative": r"(?:optimal )?non-?negative(?: optimum)?|simplex(?: optimum)?",
     "best_single": r"best[-_ ](?:single|member|predictor|model|individual)",
     "bounded": r"bounded(?: optimum)?",
-    "optimal": r"optimal(?: average)?|optimum|minimum(?= risk)|risk-minimi[sz]ing",
-    "equal": r"50/50|equally[- ]weighted"
-    r"|equal(?! to| var| accur|-accur)(?:[- ](?:averag\w+|weight\w*))?\b|(?:simple |plain )?averag(?:e|ing)",
+    "optimal": r"(?:mse-)?optimal(?: average)?|optimum|minimum(?= risk)|risk-minimi[sz]ing",
+    "equal": r"equal(?! to| var|[- ]accur)(?:[- ](?:averag\w+|weight\w*))?\b|equally[- ]weighted"
+    r"|50/50|(?<!on )(?<!weighted )(?:simple |plain )?averag(?:e|ing)",
 }
 _RULE = re.compile("|".join(rf"\b(?P<{name}>{words})" for name, words in _RULES.items()))
 # In each, the risk of what stands before is compared with the risk of what stands after.
@@ -60,9 +61,9 @@ def _plain(sentence: str) -> str:
     return " ".join(re.sub(r"n['\u2019]t\b", " not", text).split())
 
 
-def mentions(sentence: str) -> list[tuple[int, str]]:
-    """Each rule that it names, with its position."""
-    return [(x.start(), str(x.lastgroup)) for x in _RULE.finditer(sentence)]
+def mentions(sentence: str) -> list[str]:
+    """The rules that it names."""
+    return [str(x.lastgroup) for x in _RULE.finditer(sentence)]
 
 
 def without_rules(sentence: str) -> str:

@@ -249,6 +249,8 @@ class Evaluation:
             is_finite = not (isinstance(low, float) or isinstance(high, float))
             if is_finite and (order := limits.degree(tree.body, tree.index)) is not None:
                 return checked(limits.of_polynomial(at, low, high, order))
+            steps = any(getattr(x, "function", "") in ("floor", "ceil") for x in walk(tree.body))
+            require(not steps, "an integrand has steps, which an estimate may miss")
             return limits.integral(at, low, high)
         require_defined(whole(low) is not None, "a sum starts at no whole number")
         if high == limits.INFINITY and tree.kind == "sum":

@@ -71,7 +71,7 @@ def degree(tree: Tree, x: Name) -> int | None:
             return None
     found = [degree(part, x) for part in parts]
     total = (max if isinstance(tree, Sum) else sum)([0, *filter(None, found)])
-    return None if None in found or total > MAX_DEGREE else total  # type: ignore[operator, return-value]
+    return None if None in found or total > MAX_DEGREE else total
 
 
 def of_polynomial(body: Callable[[Real], Any], low: Real, high: Real, order: int) -> Real:

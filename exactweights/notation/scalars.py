@@ -110,6 +110,7 @@ def function(name: str, *values: Real) -> Real:
             else reduce(getattr(arb, name), map(arb, values))
         )
     require(len(values) == 1, f"{name} takes one number")
+    require(name in (*_EXACT, "abs", "floor", "ceil", "gamma"), f"{name} has no value here")
     if name == "abs":
         return abs(value)
     if name in ("floor", "ceil"):

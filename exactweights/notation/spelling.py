@@ -76,10 +76,10 @@ def spelled(tree: Tree) -> str:
             )
         case Apply(function, arguments, orders):
             marks = re.findall(r"[^ ]+", function.letter.rpartition("(")[2][:-1])
-            name = Name(tolerant.plain(function), function.subscript, function.bold)
+            bare = Name(tolerant.plain(function), function.subscript, function.bold)
             listed = zip(["", *marks, *"," * len(arguments)], arguments, strict=False)
             inner = "".join(f"{mark} {spelled(x)}" for mark, x in listed).strip()
-            return f"{name}{chr(39) * max(orders)}({inner})"
+            return f"{bare}{chr(39) * max(orders)}({inner})"
         case Layout(rows):
             return f"[{'; '.join(', '.join(map(spelled, row)) for row in rows)}]"
         case Iterated("integral", index, body=body):

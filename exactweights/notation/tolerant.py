@@ -7,7 +7,7 @@ without the result being called vague.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ def plain(name: Name) -> str:
 
 
 def read(
-    sides: Sequence[Sequence[Token]], functions: Collection[str], values: Collection[str]
+    sides: Sequence[Sequence[Token]], functions: Container[str], values: Container[str]
 ) -> list[Reading | str]:
     """For each side of a chain, its reading or the reason why it has none.
 
@@ -190,15 +190,15 @@ def _is_separator(items: Sequence[Item], k: int) -> bool:
     if item.kind == "BAR":  # one that has no partner, or the two of KL[P||Q]
         bars = [j for j, x in enumerate(items) if x[:2] == item[:2]]
         return 0 < k < len(items) - 1 and (len(bars) == 1 or bars == [bars[0], bars[0] + 1])
-    return item.kind in ("STOP", "COMMA", "REL") or item.text in (r"\mid", r"\in")
+    return item.kind in ("STOP", "COMMA", "REL") or item.text in (r"\mid", r"\in", r"\cap", r"\cup")
 
 
 @dataclass
 class _Uses:
     """How the letters of one chain are used."""
 
-    functions: Collection[str]
-    values: Collection[str]
+    functions: Container[str]
+    values: Container[str]
     bare: Counter[str] = field(default_factory=Counter)
     bracketed: Counter[str] = field(default_factory=Counter)
 
@@ -239,7 +239,7 @@ class _Side:
     vague: bool = False
 
     def arranged(self, items: Sequence[Item]) -> list[Item]:
-        return self._enclosed(self._applied(self._with_ends(items)))
+        return self._enclosed(self._applied(_with_derivatives(self._with_ends(items))))
 
     def _with_ends(self, items: Sequence[Item]) -> Sequence[Item]:
         """F |_a^b is [F]_a^b. The bar is taken to reach back to the start."""
@@ -334,6 +334,22 @@ class _Side:
             end = _end_of_factor(items, end)
         self.vague |= end > start and (_at(items, end).text == "/" or _opens(_at(items, end)))
         return end
+
+
+def _with_derivatives(items: Sequence[Item]) -> Sequence[Item]:
+    """dy/dx is a fraction, and not d times y/d times x."""
+    for k, item in enumerate(items):
+        if (
+            item.kind == "NAME"
+            and item.text in _NO_FUNCTIONS[:2]
+            and _at(items, k + 1).kind == "NAME"
+        ):
+            slash = _end_of_factor(items, k + 1)
+            if [x[:2] for x in items[slash : slash + 2]] == [("MUL", "/"), item[:2]]:
+                end = _end_of_factor(items, slash + 2)
+                parts = (_bracket("{", x) for x in (items[k:slash], items[slash + 1 : end]))
+                return [*items[:k], Item("PAIR", "divide"), *parts, *_with_derivatives(items[end:])]
+    return items
 
 
 def _end_of_factor(items: Sequence[Item], k: int) -> int:

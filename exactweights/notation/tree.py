@@ -25,7 +25,8 @@ def _node(cls: type[T]) -> type[T]:
 
     def remembered(self: Any) -> int:
         known = self.__dict__
-        return known.get("_hash") or known.setdefault("_hash", fresh(self))
+        found: int = known.get("_hash") or known.setdefault("_hash", fresh(self))
+        return found
 
     made.__hash__ = remembered  # type: ignore[method-assign]
     return made
@@ -247,7 +248,7 @@ def children(tree: Tree) -> list[Tree]:
                 found.append(value)
             elif isinstance(value, tuple):
                 waiting += value
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def walk(tree: Tree) -> Iterator[Tree]:
@@ -288,7 +289,7 @@ def names(tree: Tree) -> frozenset[Name]:
         if isinstance(tree, Iterated):
             found = found - {tree.index} | names(tree.low) | names(tree.high)
         tree.__dict__["_names"] = found
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def substituted(tree: Tree, values: dict[Name, Tree]) -> Tree:
@@ -311,3 +312,8 @@ def substituted(tree: Tree, values: dict[Name, Tree]) -> Tree:
 def is_numeric(tree: Tree) -> bool:
     """Whether it is written in numbers alone."""
     return not any(isinstance(x, Name | Operator | Dots | Subscripted) for x in walk(tree))
+
+
+def size(*trees: Tree) -> int:
+    """How many names and numbers they have."""
+    return sum(isinstance(x, Name | Number) for tree in trees for x in walk(tree))

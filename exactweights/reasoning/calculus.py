@@ -61,8 +61,10 @@ def differential(tree: Tree, variable: Name, step: Tree) -> Tree | None:
         case Power(base, exponent) if is_number(exponent, -1):  # the only power of a matrix
             return Negate(Product((tree, nonzero(base), tree)))
         case Power(base, exponent) if variable not in names(exponent):
-            if is_number(exponent, 1):
-                return d(base)
+            if isinstance(exponent, Number):  # folded, or x^2 would lead on to 0 x^-1
+                lower = exponent.value - 1
+                rest = [Power(base, literal(lower))] * (lower != 0 and exponent.value != 0)
+                return Product((exponent, *rest, nonzero(base)))
             return Product((exponent, Power(base, Sum((exponent, MINUS_ONE))), nonzero(base)))
         case Power(base, exponent):
             return Product((tree, nonzero(Product((exponent, Call("ln", (base,)))))))

@@ -1,8 +1,19 @@
 """The parts of a formula that have a value only for some values of their names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from exactweights.notation.tree import Call, Extent, Fraction, Name, Number, Power, Tree, walk
+from exactweights.notation.tree import (
+    Call,
+    Extent,
+    Fraction,
+    Name,
+    Number,
+    Power,
+    Transpose,
+    Tree,
+    walk,
+)
+from exactweights.reasoning.statement import Relation
 
 _TOTAL = ("tr", "det", "diag", "abs", "exp", "sin", "cos")
 
@@ -23,3 +34,21 @@ def restrictions(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
 def is_division(part: Tree) -> bool:
     whole = isinstance(part, Power) and getattr(getattr(part.exponent, "value", 0), "q", 0) == 1
     return whole or isinstance(part, Fraction)
+
+
+def may_have_thin_parts(claims: Sequence[Relation], givens: Sequence[Relation]) -> bool:
+    """Whether some values that count may have no others near them, as x = 0 in sqrt(-x^2).
+
+    If not, what holds off a pole holds on it too, by continuity.
+    """
+    parts = (part for x in (*claims, *givens) for part, _ in restrictions(x.difference))
+    closed = ("arcsin", "arccos")
+    has_roots = any(
+        getattr(x, "function", "") in closed or (isinstance(x, Power) and not is_division(x))
+        for x in parts
+    )
+    return has_roots or any(x.sign in ("=", "<=", ">=") and not _is_symmetry(x) for x in givens)
+
+
+def _is_symmetry(given: Relation) -> bool:
+    return isinstance(given.right, Transpose) and given.right.value == given.left

@@ -8,6 +8,7 @@ stays true under this meaning, whatever they stand for; but so do some false one
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Literal
 
 from flint import fmpq
 
@@ -35,6 +36,7 @@ from exactweights.notation.tree import (
     Times,
     Transpose,
     Tree,
+    children,
     is_number,
     literal,
     mapped,
@@ -52,6 +54,8 @@ ZERO, ONE, TWO = map(literal, range(3))
 _LETTER = re.compile(r"\\(?:math|text)\w*\s*\{[^}]*\}|\\[a-zA-Z]+|[a-zA-Z]")
 _OF_MATRICES = ("tr", "det", "norm", "inner", "diag")
 
+# If it is "flat", every count is 1 too. With "columns", a transposed small letter has 3 entries.
+Meaning = Literal["numbers", "flat", "columns"]
 Bound = Mapping[Name, Tree]  # what each bound variable stands for
 _NOTHING: Bound = {}
 
@@ -74,6 +78,10 @@ def is_unit(name: Name) -> bool:
 
 def has_matrices(parts: Sequence[Tree]) -> bool:
     return any(map(_shows_a_matrix, parts))
+
+
+def has_moments(parts: Sequence[Tree]) -> bool:
+    return any(getattr(x, "function", "") in MOMENTS for x in parts)
 
 
 def _shows_a_matrix(part: Tree) -> bool:
@@ -114,13 +122,10 @@ def vocabulary(tree: Tree) -> frozenset[str]:
 
 
 class Formal:
-    """Rewrites the sides of a link for the evaluator. If `flat`, every size and count is one.
+    """Rewrites the sides of a link for the evaluator."""
 
-    With `columns`, a small letter that is transposed has three entries.
-    """
-
-    def __init__(self, trees: Sequence[Tree], flat: bool, columns: bool = False) -> None:
-        self.flat = flat
+    def __init__(self, trees: Sequence[Tree], meaning: Meaning) -> None:
+        self.flat, columns = meaning == "flat", meaning == "columns"
         parts = [part for tree in trees for part in walk(tree)]
         named = {x for x in parts if isinstance(x, Name)}
         self.runs = [
@@ -135,9 +140,11 @@ class Formal:
         self.counts |= {SIZE} | {Name(x.subscript) for x in named if is_unit(x)}
         signs = (x for x in parts if isinstance(x, Power) and isinstance(x.base, Negate))
         self.counts |= {name for x in signs for name in names(x.exponent)}
-        if flat and any(getattr(x, "function", "") in ("det", "tr", "abs") for x in parts):
+        if self.flat and any(getattr(x, "function", "") in ("det", "tr", "abs") for x in parts):
             self.counts |= set(map(Name, "dkmpvKN"))
         self.constants = {x for tree in trees for x in outside_moments(tree)} | self.counts
+        alone = {x for part in parts if has_moments([part]) for x in children(part)}
+        self.constants |= {x for x in named - alone if x.letter in tuple("abc")}
         self.is_euler = any(
             getattr(x, "function", "") in ("ln", "exp")
             or (isinstance(x, Power) and x.base == E and not is_number(x.exponent, 2))

@@ -147,7 +147,7 @@ def _by_induction(
             pass
         case _:
             return
-    if n in names(run.body) or n not in typed.variables:
+    if n in names(run.body) or n not in typed.variables or "random" in typed.variables[n].traits:
         return
     # What has a value at n need not have one at the steps on the way.
     for part, operand in restrictions(closed):

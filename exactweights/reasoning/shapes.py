@@ -49,6 +49,7 @@ from exactweights.reasoning.dimensions import (
     size_of,
     unify,
 )
+from exactweights.reasoning.domains import may_have_thin_parts
 from exactweights.reasoning.statement import FAMILY, Relation, Statement
 from exactweights.reasoning.typed import Typed, Variable
 
@@ -488,6 +489,14 @@ class Shaper:
             f"{', '.join(others)} may depend on {name}; define it, or declare it constant",
         )
         self._require_independent(name, body)
+        # The rules for these divide by them, though they have a derivative where they are zero.
+        divides = any(
+            getattr(x, "function", getattr(x, "kind", "")) in ("det", "product")
+            for x in walk(meant)
+            if name in names(x)
+        )
+        is_thin = divides and may_have_thin_parts(self.statement.claims, self.statement.givens)
+        require(not is_thin, "a determinant or a product is differentiated where it may be zero")
         self.kinked |= {name} if has_kinks(meant, name) else set()
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]

@@ -19,7 +19,7 @@ from exactweights.notation.evaluate import Budget, Evaluation, Model
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import Real, UndefinedError, require, require_defined
 from exactweights.notation.tree import Name, Tree, names, walk
-from exactweights.reasoning.formal import Formal
+from exactweights.reasoning.formal import Formal, Meaning
 from exactweights.reasoning.statement import Relation
 
 STEPS = 8_000  # of the evaluator, for one link with all the changes that are tried
@@ -66,12 +66,11 @@ class Sketch:
         left: Tree,
         right: Tree,
         equations: Sequence[Relation] = (),
-        flat: bool = False,
-        columns: bool = False,
+        meaning: Meaning = "numbers",
     ) -> None:
         """The models meet the `equations`, if a name can be solved for in each."""
         self.sides = left, right
-        self.formal = Formal([left, right, *(x.difference for x in equations)], flat, columns)
+        self.formal = Formal([left, right, *(x.difference for x in equations)], meaning)
         meant = (self.formal.of(x.difference) for x in equations)
         self.equations = sorted(meant, key=lambda x: len(names(x)))  # the least free first
         self.budget = Budget(STEPS)

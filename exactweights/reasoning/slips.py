@@ -1,9 +1,10 @@
 """Look for the one symbol whose change makes a failing link hold."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, count
 from typing import Literal
 
@@ -83,7 +84,8 @@ class Slip:
         is_bare = isinstance(old.value if isinstance(old, Negate) else old, Number | Name)
         if parent and is_bare and (len(spelled(parent)) <= MAX_SHOWN or isinstance(parent, Power)):
             old, new, show = parent, _put(parent, self.place.path[-1:], new), spelled
-        return f"It holds with `{_shortened(show(restored(new)))}` for `{_shortened(show(restored(old)))}` {where}."
+        was, right = (_shortened(show(restored(x))) for x in (old, new))
+        return f"It holds with `{right}` for `{was}` {where}."
 
 
 def _shortened(text: str) -> str:
@@ -92,7 +94,7 @@ def _shortened(text: str) -> str:
 
 
 def shape(tree: Tree, ordered: bool = False) -> object:
-    """The same for trees that differ only in the order of terms, and of factors unless `ordered`."""
+    """Alike for trees that differ only in the order of terms, or of factors unless `ordered`."""
     if isinstance(tree, Name | Number):
         return str(getattr(tree, "value", tree))
     if isinstance(tree, Sum | Product | Times):
@@ -145,11 +147,12 @@ def _signs(place: Place) -> Iterator[Tree]:
         yield Negate(place.part)
 
 
-def _factors(place: Place) -> Iterator[Tree]:
+def _factors(place: Place, counts: Collection[Tree]) -> Iterator[Tree]:
     part = place.part
     is_term = place.is_term or isinstance(place.parent, Negate)
     if is_term and not isinstance(part, Negate | Number):
-        yield from (Product((TWO, part)), Fraction(part, TWO))
+        for factor in (TWO, *counts):
+            yield from (Product((factor, part)), Fraction(part, factor))
 
 
 def _powers(place: Place) -> Iterator[Tree]:
@@ -168,7 +171,7 @@ def _inverses(place: Place) -> Iterator[Tree]:
             yield bottom if is_number(top, 1) else Fraction(bottom, top)
         case Power(base, exponent) if exponent == MINUS_ONE:
             yield base
-        case Name() | Sum() if isinstance(place.parent, Product | Times):
+        case Name() | Sum() | Product() if isinstance(place.parent, Product | Times):
             yield Power(place.part, MINUS_ONE)
 
 
@@ -200,12 +203,14 @@ def _transposed(tree: Tree) -> Tree:
 
 def changes(left: Tree, right: Tree, kinds: tuple[Kind, ...]) -> Iterator[Slip]:
     """By kind, and the right side first, since a slip is mostly in a result."""
+    runs = (x for side in (left, right) for x in walk(side) if isinstance(x, Iterated))
+    counts = dict.fromkeys(x.high for x in runs if x.kind == "sum" and len(spelled(x.high)) == 1)
     lefts = places(left, right)
     both = [(False, x) for x in places(right, left)] + [(True, x) for x in lefts]
     everywhere = sorted(names(left) | names(right), key=str)
 
     def siblings(place: Place) -> Iterator[Tree]:
-        """A name that stands twice, where the other side has two. Any other may be equal to it."""
+        """Only for one that stands twice, where the other side has two. Others may be equal."""
         side = left if place in lefts else right
         if isinstance(name := place.part, Name) and sum(x == name for x in walk(side)) > 1:
             alike = (x for x in everywhere if _stem(x) == _stem(name) and x not in names(side))
@@ -218,7 +223,12 @@ def changes(left: Tree, right: Tree, kinds: tuple[Kind, ...]) -> Iterator[Slip]:
                 literal, dict.fromkeys(x for x in (n + 1, n - 1, 2 * n, n / 2) if x > least)
             )
 
-    makers = {"sign": _signs, "factor": _factors, "power": _powers, "inverse": _inverses}
+    makers: dict[Kind, Callable[[Place], Iterator[Tree]]] = {
+        "sign": _signs,
+        "factor": partial(_factors, counts=counts),
+        "power": _powers,
+        "inverse": _inverses,
+    }
     makers |= {"name": siblings, "number": numbers, "omission": _omissions, "order": _orders}
     for kind in kinds:
         for on_left, place in both:

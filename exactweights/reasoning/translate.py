@@ -46,7 +46,7 @@ from exactweights.notation.tree import (
 from exactweights.reasoning import words
 from exactweights.reasoning.averages import Averages
 from exactweights.reasoning.closed_forms import ClosedForms
-from exactweights.reasoning.domains import restrictions
+from exactweights.reasoning.domains import may_have_thin_parts, restrictions
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
 from exactweights.reasoning.statement import FAMILY
@@ -68,9 +68,9 @@ class Translator:
         )
         functions = {x.function for x in parts if isinstance(x, Call)}
         heeds_points = (
-            any(x.sign == "=" for x in typed.givens)
-            or any(x.sign != "=" for x in typed.claims)
+            any(x.sign != "=" for x in typed.claims)
             or not functions.isdisjoint(("floor", "ceil", "gcd"))
+            or may_have_thin_parts(typed.claims, typed.givens)
         )
         self.functions = Functions(self.knowledge, "binomial" in functions, heeds_points)
         self.averages = Averages(self.knowledge, self.functions)

@@ -108,7 +108,8 @@ def test_the_report_for_people(run):
         "    The left side is 0.5.",
     ]
     assert result.stdout.endswith(
-        "3 of 3 claims in 2 files: 1 exact, 0 tested, 0 rounded, 1 drift, 1 wrong; 0 unchecked. Also 1 given.\n"
+        "3 of 3 claims in 2 files: 1 exact, 0 tested, 0 rounded, 1 drift, 1 wrong; 0 unchecked."
+        " Also 1 given.\n"
     )
 
 

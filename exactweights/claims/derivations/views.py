@@ -3,12 +3,33 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, islice
 
-from exactweights.claims.memory import PER_HEAD, Fact, Memory, is_head, key, rewritable, rewritten
+from exactweights.claims.derivations.closing import with_units
+from exactweights.claims.derivations.memory import (
+    PER_HEAD,
+    Fact,
+    Memory,
+    is_head,
+    key,
+    rewritable,
+    rewritten,
+)
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tree import Tree, children, mapped, walk
+from exactweights.notation.tree import (
+    Call,
+    Derivative,
+    Iterated,
+    Name,
+    Sum,
+    Tree,
+    children,
+    mapped,
+    names,
+    walk,
+)
 from exactweights.reasoning.formal import vocabulary
 from exactweights.reasoning.statement import Relation
 
@@ -21,13 +42,23 @@ Words = frozenset[str]
 class View:
     left: Tree
     right: Tree
-    words: tuple[Words, Words]
     rewrites: tuple[Fact, ...] = ()
     assumptions: tuple[Fact, ...] = ()  # equations that the models have to meet
 
-    @staticmethod
-    def of(left: Tree, right: Tree, rewrites: tuple[Fact, ...] = ()) -> "View":
-        return View(left, right, (vocabulary(left), vocabulary(right)), rewrites)
+    @cached_property
+    def words(self) -> tuple[Words, Words]:
+        return vocabulary(self.left), vocabulary(self.right)
+
+    @cached_property
+    def parts(self) -> list[Tree]:
+        return [*walk(self.left), *walk(self.right)]
+
+    def differentiated(self) -> "View":
+        """An integral without limits is checked by differentiating the other side."""
+        match self.left:
+            case Call("antiderivative", (body, x)) if not any(map(_is_integral, walk(self.right))):
+                return View(body, Derivative(x, _without_constant(self.right, body)))
+        return self
 
     @property
     def facts(self) -> tuple[Fact, ...]:
@@ -55,6 +86,16 @@ class View:
         return relation
 
 
+def _is_integral(part: Tree) -> bool:
+    return isinstance(part, Iterated) or getattr(part, "function", "") == "antiderivative"
+
+
+def _without_constant(result: Tree, integrand: Tree) -> Tree:
+    terms = result.terms if isinstance(result, Sum) else (result,)
+    kept = tuple(x for x in terms if x not in (Name("C"), Name("c")) or x in names(integrand))
+    return Sum(kept) if kept[1:] else (kept or terms)[0]
+
+
 def rewritings(plain: View, memory: Memory) -> Iterator[View]:
     """First those that bring the two sides nearest to the same names."""
     yield plain
@@ -79,7 +120,8 @@ def rewritings(plain: View, memory: Memory) -> Iterator[View]:
         with suppress(UnreadableError):
             left, right = (rewritten(x, fact) for x in (view.left, view.right))
             if not any(any(islice(walk(x), MAX_NODES, None)) for x in (left, right)):
-                yield (view := View.of(left, right, (*view.rewrites, fact)))
+                left, right = with_units(left, right)
+                yield (view := View(left, right, (*view.rewrites, fact)))
                 if len(view.rewrites) < MAX_FACTS:
                     offer(view)
 
@@ -89,7 +131,9 @@ def _distance(view: View, fact: Fact, part: Tree) -> int | None:
     gone, new = fact.words
     if is_head(fact.head):
         gone = gone or vocabulary(part)
-    on = [part in walk(side) for side in (view.left, view.right)]
+    on = [
+        part in (names(x) if isinstance(part, Name) else walk(x)) for x in (view.left, view.right)
+    ]
     if is_head(fact.head) and all(on) and not new & (view.words[0] | view.words[1]):
         return None
     lost = gone if is_head(fact.head) else gone - view.words[on[0]]
@@ -115,4 +159,4 @@ def assuming(view: View, memory: Memory) -> Iterator[View]:
         strangers = (first ^ last if chosen[1:] else first) - a - b
         needed = not chosen[1:] or (first | last) - a - b or not (a ^ b <= first or a ^ b <= last)
         if not strangers and needed and (a - b <= first | last or b - a <= first | last):
-            yield View(view.left, view.right, view.words, view.rewrites, chosen)
+            yield replace(view, assumptions=chosen)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from exactweights.claims.memory import Fact, Memory, instance, is_head
+from exactweights.claims.derivations.link import Link
+from exactweights.claims.derivations.memory import Fact, Memory, instance, is_head
 from exactweights.notation.limits import degree
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS
@@ -10,37 +11,83 @@ from exactweights.notation.scalars import require
 from exactweights.notation.tree import (
     Apply,
     Derivative,
+    Fraction,
     Iterated,
     Layout,
     Name,
+    Negate,
+    Sum,
     Transpose,
     Tree,
+    is_numeric,
     literal,
     mapped,
+    names,
+    substituted,
     walk,
 )
 from exactweights.reasoning.calculus import differential, with_differences
-from exactweights.reasoning.formal import is_unit
+from exactweights.reasoning.formal import has_matrices, is_unit
 from exactweights.reasoning.statement import MOMENTS
 
-MAX_STEPS = 400  # look-ups, for one expression
+MAX_STEPS = 400  # look-ups, for one link
+_MARKED = ("#", "#^*", r"\hat{#}")
+
+
+def closed(link: Link, memory: Memory) -> tuple[Tree, Tree, list[Fact]]:
+    """The sides, and the facts that were used. Raises `UnreadableError` if a name has no value."""
+    require(not link.is_vague, "some of its notation is not understood")
+    sides = link.left, link.right
+    transposed = {x.value for side in sides for x in walk(side.tree) if isinstance(x, Transpose)}
+    closing = _Closing(memory, transposed)
+    left, right = with_units(
+        *(x.written if is_numeric(x.written) else closing.of(x.tree) for x in sides)
+    )
+    return left, right, closing.used
+
+
+def with_units(*trees: Tree) -> tuple[Tree, ...]:
+    """With each identity and each column of ones written out, beside matrices of one size."""
+    parts = [part for tree in trees for part in walk(tree)]
+    units = {x for x in parts if isinstance(x, Name) and is_unit(x)}
+    layouts = (x for x in parts if isinstance(x, Layout) and not has_matrices(list(walk(x))))
+    sizes = {len(line) for x in layouts for line in (x.rows, x.rows[0])} - {1}
+    if not units or len(sizes) != 1:
+        return trees
+    places = range(sizes.pop())
+    ones = Layout(tuple((literal(1),) for _ in places))
+    identity = Layout(tuple(tuple(literal(int(i == j)) for j in places) for i in places))
+    values: dict[Name, Tree] = {x: ones if x.letter == "1" else identity for x in units}
+    return tuple(substituted(tree, values) for tree in trees)
+
+
+def root(equation: Fact, unknown: Tree) -> Tree | None:
+    """Of an equation that is linear in one letter. The unknown may be that letter with a mark."""
+    difference = equation.relation.difference
+    letters = [*names(difference) - {*CONSTANTS}]
+    if (
+        len(letters) != 1
+        or not isinstance(unknown, Name)
+        or degree(difference, x := letters[0]) != 1
+    ):
+        return None
+    if (unknown.letter, unknown.subscript) not in (
+        (m.replace("#", x.letter), x.subscript) for m in _MARKED
+    ):
+        return None
+    at_zero, at_one = (substituted(difference, {x: literal(k)}) for k in (0, 1))
+    return Fraction(at_zero, Sum((at_zero, Negate(at_one))))
 
 
 @dataclass
-class Closing:
+class _Closing:
     memory: Memory
+    transposed: set[Tree]
     used: list[Fact] = field(default_factory=list)
     steps: int = MAX_STEPS
-    sizes: set[int] = field(default_factory=set)  # of the vectors and matrices that were met
-    transposed: set[Tree] = field(default_factory=set)
 
-    def sides(self, *trees: Tree) -> list[Tree]:
-        """Raises `UnreadableError` if a name has no value."""
-        self.transposed = {
-            x.value for tree in trees for x in walk(tree) if isinstance(x, Transpose)
-        }
-        closed = [self._of(with_differences(tree), frozenset(), frozenset()) for tree in trees]
-        return [self._with_units(tree) for tree in closed]
+    def of(self, tree: Tree) -> Tree:
+        return self._of(with_differences(tree), frozenset(), frozenset())
 
     def _of(self, tree: Tree, bound: frozenset[Name], open_: frozenset[Fact]) -> Tree:
         self.steps -= isinstance(tree, Name | Apply)
@@ -54,8 +101,6 @@ class Closing:
             is_exact = tree.kind == "integral" and degree(tree.body, tree.index) is not None
             require(is_exact or tree.kind in ("sum", "product"), "it holds a limit")
             bound |= {tree.index}
-        if isinstance(tree, Layout):
-            self.sizes |= {len(tree.rows), len(tree.rows[0])} - {1}
         return mapped(tree, lambda x: self._of(x, bound, open_))
 
     def _value(self, part: Tree, bound: frozenset[Name], open_: frozenset[Fact]) -> Tree:
@@ -101,18 +146,7 @@ class Closing:
         entries: list[Tree] = []
         while entry := value(Name(name.letter, str(len(entries) + 1))):
             entries.append(entry)
-        self.sizes |= {len(entries)} - {0, 1}
         return Layout(tuple((x,) for x in entries)) if entries[1:] else None
-
-    def _with_units(self, tree: Tree) -> Tree:
-        if not (isinstance(tree, Name) and is_unit(tree)):
-            return mapped(tree, self._with_units)
-        stated = {int(tree.subscript)} if tree.subscript.isdigit() else self.sizes
-        require(len(stated) == 1 and 0 < max(stated) <= 12, f"the size of {tree} is unclear")
-        places = range(max(stated))
-        if tree.letter == "1":
-            return Layout(tuple((literal(1),) for _ in places))
-        return Layout(tuple(tuple(literal(int(i == j)) for j in places) for i in places))
 
 
 def _upright(tree: Tree) -> Tree:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from exactweights.claims.expressions import bound_names
+from exactweights.claims.derivations.expressions import bound_names
 from exactweights.notation import tolerant
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS
@@ -67,6 +67,11 @@ class Fact:
         return vocabulary(self.head) - own, vocabulary(self.body) - own
 
     @property
+    def is_general(self) -> bool:
+        """Whether it defines a name, or a function everywhere. P(A) = 1/2 does not."""
+        return is_head(self.head) and names(self.body).issuperset(parameters(self.head))
+
+    @property
     def is_value(self) -> bool:
         return not self.words[1]
 
@@ -113,6 +118,7 @@ class Memory:
     sorts: dict[Name, tuple[str, ...]] = field(default_factory=dict)
     functions_by_letter: dict[Tree, Fact] = field(default_factory=dict)  # for the L of dL/dw
     stipulated: dict[Relation, str] = field(default_factory=dict)  # anywhere, with the place
+    dependent: set[Name] = field(default_factory=set)  # said to depend on something
     varying: set[Tree] = field(default_factory=set)  # given two meanings in this section
     seen: set[Tree] = field(default_factory=set)
     _touched: set[Tree] = field(default_factory=set)  # in this section
@@ -141,8 +147,10 @@ class Memory:
             return
         self.equations.append(fact)
         self._file(fact, replaces)
-        is_family = isinstance(fact.head, Name) and fact.head.subscript in _INDICES
-        if is_family and replaces and not fact.is_value and children(fact.body):
+        # Such as e_j = f_j - y, or E[x] = m, which is also used from right to left.
+        is_family = key(fact.head) != fact.head and isinstance(fact.head, Name)
+        is_reversed = not is_head(fact.head) and isinstance(fact.body, Name) and names(fact.head)
+        if replaces and not fact.is_value and (is_reversed or (is_family and children(fact.body))):
             self._file(replace(fact, relation=Relation(fact.body, "=", fact.head)), False)
 
     def _file(self, fact: Fact, replaces: bool) -> None:
@@ -156,7 +164,7 @@ class Memory:
             if x.is_value == fact.is_value
             and x.offset < fact.offset
             and (replaces or fact.is_value)
-            and (x.head == fact.head or (is_head(x.head) and is_head(fact.head)))
+            and (x.head == fact.head or (x.is_general and fact.is_general))
         ]
         if replaces and any(x.section == self.section and x.body != fact.body for x in rivals):
             self.varying.add(head)
@@ -168,13 +176,13 @@ class Memory:
     def about(self, part: Tree) -> list[Fact]:
         """The facts that rewrite it, the latest first."""
         found = self.facts.get(key(part), ())
-        if isinstance(part, Derivative) and (function := self.functions_by_letter.get(part.body)):
-            if part.variable in parameters(function.head) and function.section == self.section:
-                return [
-                    replace(
-                        function, relation=Relation(part, "=", replace(part, body=function.body))
-                    )
-                ]
+        function = isinstance(part, Derivative) and self.functions_by_letter.get(part.body)
+        if function and function.section == self.section:
+            assert isinstance(part, Derivative)
+            meaning = Relation(part, "=", replace(part, body=function.body))
+            return [replace(function, relation=meaning)] * (
+                part.variable in parameters(function.head)
+            )
         return [x for x in reversed(found) if instance(x, part)]
 
     @property

@@ -1,21 +1,33 @@
 """Put what a passage says into the memory, each thing with its lifetime."""
 
+import re
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TYPE_CHECKING
 
 from exactweights.claims import prose
+from exactweights.claims.derivations.declarations import declared
+from exactweights.claims.derivations.memory import SORTS, Fact, Memory, is_head, key
+from exactweights.claims.derivations.passage import Passage
 from exactweights.claims.markup import Manuscript
-from exactweights.claims.memory import SORTS, Fact, Memory, is_head, key
-from exactweights.claims.passage import Passage
 from exactweights.notation.spelling import spelled
-from exactweights.notation.tree import Call, Iterated, Layout, Name, Transpose, Tree, literal, names
+from exactweights.notation.tree import (
+    Call,
+    Iterated,
+    Layout,
+    Name,
+    Transpose,
+    Tree,
+    literal,
+    names,
+    walk,
+)
 from exactweights.reasoning.statement import Relation
 
 if TYPE_CHECKING:
     from exactweights.claims.declared import Declared
 
-_COORDINATES = (*"rstuvxyzC", r"\theta")
+_COORDINATES = (*"tuxyzC", r"\theta")
 _EQUALS, _ORDERS = ("=", ":=", "=="), ("<", "<=", ">", ">=", "!=")
 _APPROXIMATE = ("rounded", "drift")
 
@@ -37,7 +49,8 @@ class Notes:
             is_rounding = found and found.verdict in _APPROXIMATE and k > first
             if found and found.verdict != "wrong" and relation.text in _EQUALS and not is_rounding:
                 last[first] = k
-                if k == first or found.verdict in ("given", "unchecked"):
+                is_value = right and not names(right.tree) and left and names(left.tree)
+                if k == first or is_value or found.verdict in ("given", "unchecked"):
                     self._tie(passage, k, k)
                 continue
             first = k + 1
@@ -52,8 +65,8 @@ class Notes:
             self._take_lone(passage, head.tree)
 
     def _take_lone(self, passage: Passage, tree: Tree) -> None:
-        if passage.in_words and passage.in_words[0] == "derivative":
-            self._await_root(passage, tree, passage.in_words[1].verdict == "exact")
+        if passage.in_words and passage.in_words.claim == "derivative":
+            self._await_root(passage, tree, passage.in_words.outcome.verdict == "exact")
         elif getattr(tree, "orders", ()) == (1,) and passage.last and len(passage.sides) > 1:
             is_sure = all(x.verdict == "exact" for x in passage.outcomes.values())
             self._await_root(passage, passage.last.tree, is_sure)
@@ -74,8 +87,6 @@ class Notes:
             return
         head, body = left.tree, right.tree
         verdicts = [passage.outcomes[j].verdict for j in range(first, k + 1)]
-        if verdicts == ["given"] and is_head(body) and not is_head(head) and names(head):
-            head, body = body, head
         if isinstance(head, Name) and lists_entries(head, body):
             self.memory.sorts[head] = ("vector",)
             return
@@ -93,24 +104,25 @@ class Notes:
         fact = Fact(relation, place, memory.offset, memory.section, sure)
         if passage.role == "supposed" or prose.is_qualified(document, chain.end):
             fact = replace(fact, until=self.base + prose.end_of_sentence(document, chain.end))
-        return replace(fact, firm_until=self._firm_until(passage, relation.left))
+        return replace(fact, firm_until=self._firm_until(passage, relation))
 
-    def _firm_until(self, passage: Passage, head: Tree) -> float:
+    def _firm_until(self, passage: Passage, relation: Relation) -> float:
         """A root of an equation, or a point on a curve, does not fix its letter."""
         if passage.role == "assumed":
             return inf
         is_root = passage.role == "solved" or prose.infers(passage.gap)
-        is_bare = isinstance(head, Name) and len(passage.chain.relations) < 2
+        head, is_number = relation.left, Layout not in map(type, walk(relation.right))
+        is_bare = isinstance(head, Name) and is_number and len(passage.chain.relations) < 2
         if is_bare and (is_root or spelled(head) in _COORDINATES):
             return 0
         return self.base + prose.end_of_passage(self.document, passage.chain.end)
 
     def take_problem(self, problem: "Declared | None", offset: int) -> None:
-        """Give the moments of the errors, such as the Cov(e) of C = Cov(e), the example's values."""
-        if not problem or problem.moments.bias is None:
+        """Give the example's values to the errors' moments, as to the Cov(e) of C = Cov(e)."""
+        if not problem or (bias := problem.moments.bias) is None:
             return
         moments, memory = problem.moments, self.memory
-        values = {"Cov": moments.covariance.rows(), "E": [[x] for x in moments.bias.entries()]}
+        values = {"Cov": moments.covariance.rows(), "E": [[x] for x in bias.entries()]}
         bodies = [x.body for facts in memory.facts.values() for x in facts if is_head(x.head)]
         for body in dict.fromkeys(bodies):
             match body:
@@ -128,9 +140,11 @@ class Notes:
         if not (side and isinstance(name := side.tree, Name)):
             return
         after = prose.rest(self.document, chain.end - 1)
-        words, phrase = prose.declared(
+        words, phrase = declared(
             passage.lead, after, not chain.relations or passage.role == "assumed"
         )
+        if re.match(r"\$ (?:depends on|is a function of|varies with)", after):
+            self.memory.dependent.add(name)
         if sorts := tuple(x for x in words if x in SORTS):
             self.memory.sorts[name] = sorts
         together = self.listed[0] == phrase and len(passage.gap) < 20

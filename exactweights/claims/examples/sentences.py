@@ -5,18 +5,24 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
+
+from flint import fmpq
 
 from exactweights.claims import prose
 from exactweights.claims.chains import Chain
 from exactweights.claims.markup import MATHS, Manuscript
 from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
-from exactweights.notation.tree import Marked, Tree, is_numeric
+from exactweights.notation.readings import ranges
+from exactweights.notation.tree import Tree, is_numeric
 
 VALUE = "#"
+LIST = r"#(?:(?:,? and|,)? #)*"
 _NUMBER = re.compile(
-    r"(?<![\w.\\/^_-])(?!50/50)[-\u2212]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:/\d+)?(?: ?\\?%| per ?cent)?(?![\w/-]|\.\d)"
+    r"(?<![\w.\\/^_-])(?!50/50)(?:zero\b|[-\u2212]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:/\d+)?)"
+    r"(?: ?\\?%| per ?cent)?(?![\w/-]|\.\d)"
 )
 _LABEL = re.compile(
     r"(?:predictor|member|model|asset|stock|forecast\w*|example|table)[ ~]$", re.IGNORECASE
@@ -34,6 +40,19 @@ class Stated:
     label: str = ""  # the source of what it is assigned to, without spaces and braces
     chain: Chain | None = None
 
+    @cached_property
+    def rows(self) -> list[list[fmpq]]:
+        """Its entries, or none if they are not rational."""
+        with suppress(UnreadableError):
+            found = ranges(self.tree)
+            if all(low == high for low, high in found.entries()):
+                return found.map(lambda x: x[0]).rows
+        return []
+
+    @property
+    def numbers(self) -> list[fmpq]:
+        return [x for row in self.rows for x in row]
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -42,8 +61,9 @@ class Sentence:
     words: str  # in lower case, with a # for each value and a $ for any other formula
     values: tuple[Stated, ...]
 
-    def value_at(self, position: int) -> Stated:
-        return self.values[self.words.count(VALUE, 0, position)]
+    @property
+    def is_value(self) -> bool:
+        return self.words.strip("\\ ") == VALUE
 
     def within(self, start: int, end: int) -> tuple[Stated, ...]:
         return self.values[self.words.count(VALUE, 0, start) : self.words.count(VALUE, 0, end)]
@@ -57,7 +77,9 @@ def stated(document: Manuscript, chains: Sequence[Chain], start: int, end: int) 
         is_label = _LABEL.search(document.prose, max(match.start() - 12, 0), match.start())
         if not is_label and not any(x.start <= match.start() < x.end for x in inside):
             with suppress(UnreadableError):
-                tree = parse_text(re.sub(r" ?(?:\\?%|per ?cent)", "%", match[0]))
+                tree = parse_text(
+                    re.sub(r" ?(?:\\?%|per ?cent)", "%", match[0].replace("zero", "0"))
+                )
                 found.append(Stated(*match.span(), tree))
     return sorted(found, key=lambda x: x.start)
 
@@ -77,9 +99,8 @@ def _arrives_at(chain: Chain, text: str) -> Stated | None:
             break
         is_normal = sign == r"\sim" and side.tokens and side.tokens[0].text in ("N", r"\mathcal{N}")
         with suppress(UnreadableError, IndexError):
-            tree, unit = (replace(side, tokens=side.tokens[1:]) if is_normal else side).read()
+            tree, _ = (replace(side, tokens=side.tokens[1:]) if is_normal else side).read()
             if is_numeric(tree) and not side.doubt and (is_normal or sign != r"\sim"):
-                tree = Marked(tree, "percent") if unit == "percent" else tree
                 named = "normal" if is_normal else label * bool(re.search("[a-zA-Z]", label))
                 found = Stated(chain.start, chain.end, tree, named, chain)
     return found
@@ -105,3 +126,13 @@ def sentences(
     for a, b in pairwise(sorted(cuts)):
         if (found := sentence(document, values, a, b)).words:
             yield found
+
+
+def cells(document: Manuscript, row: Sentence) -> list[Sentence]:
+    """None, unless it is a row of a table."""
+    text = document.prose[row.start : row.end]
+    bars = [row.start + x.start() for x in re.finditer(r"(?<!\\)[|&]", text)]
+    if not bars or "\n" in text:
+        return []
+    edges = [row.start - 1, *bars, row.end][text.lstrip().startswith("|") :]
+    return [sentence(document, row.values, a + 1, b) for a, b in pairwise(edges)]

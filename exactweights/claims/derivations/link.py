@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from exactweights.claims.expressions import Expression
-from exactweights.claims.memory import Fact
+from exactweights.claims.derivations.expressions import Expression
+from exactweights.claims.derivations.memory import Fact
 from exactweights.claims.prose import Role
 
 
@@ -16,7 +16,7 @@ class Link:
     sign: str
     right: Expression
     role: Role = ""
-    stance: str = ""  # as `context.stance` tells
+    stance: str = ""  # as `context.stance` tells; or "announced" or "hinted", for a claim in words
     before: Expression | None = None  # the side of its chain that comes before these two
     after: Expression | None = None
     is_continued: bool = False  # it is not the first link of its chain

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from exactweights.claims.expressions import bound_names
-from exactweights.claims.memory import Fact, Memory
-from exactweights.claims.views import View
+from exactweights.claims.derivations.expressions import bound_names
+from exactweights.claims.derivations.memory import Fact, Memory
+from exactweights.claims.derivations.views import View
+from exactweights.notation.limits import degree
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.scalars import require
 from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import (
     Apply,
     Call,
+    Derivative,
     Fraction,
     Iterated,
     Name,
@@ -29,7 +32,7 @@ from exactweights.reasoning import deciding, proving
 from exactweights.reasoning.calculus import with_differences
 from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.dimensions import MisfitError
-from exactweights.reasoning.formal import has_matrices
+from exactweights.reasoning.formal import INFINITY, has_matrices
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.statement import (
     MOMENTS,
@@ -52,34 +55,63 @@ def has_special_properties(view: View, memory: Memory) -> bool:
     return any(memory.is_assumed(x) and names(x.head) <= about for x in special)
 
 
-def decided(
-    view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()
-) -> tuple[Decision, list[Fact]]:
-    """The decision, and the conditions that it was given."""
+class Decided(NamedTuple):
+    decision: Decision
+    conditions: Sequence[Fact] = ()  # that it was given
+
+
+def decided(view: View, sign: str, memory: Memory, symmetric: Iterable[Name] = ()) -> Decided:
     try:
-        claim = Relation(view.left, sign, view.right).mapped(with_differences)
-        equations = [view.applied(x.relation) for x in view.assumptions]
-        equations += [Relation(x, "symmetric") for x in symmetric]
-        about = frozenset[Name]().union(*(names(x.difference) for x in (claim, *equations)))
-        require(len(about) <= MAX_NAMES, "it has too many names")
-        conditions = [
-            x
-            for x in memory.conditions
-            if memory.is_assumed(x) and names(x.relation.difference) <= about
-        ]
-        try:
-            return deciding.decide(
-                _stated(claim, equations, conditions, memory.sorts), QUICK
-            ), conditions
-        except MisfitError:
-            # A letter may change its sort unannounced, as when w becomes the first weight.
-            if has_matrices(parts := list(walk(claim.difference))) or any(map(is_capital, parts)):
-                raise
-            return deciding.decide(_stated(claim, equations, conditions, {}), QUICK), conditions
+        return _decided(view, sign, memory, [Relation(x, "symmetric") for x in symmetric])
     except UnreadableError as error:
-        return Decision("unchecked", str(error)), []
+        return Decided(Decision("unchecked", str(error)))
     except RecursionError:
-        return Decision("unchecked", "it is nested too deeply"), []
+        return Decided(Decision("unchecked", "it is nested too deeply"))
+
+
+def _decided(view: View, sign: str, memory: Memory, extra: list[Relation]) -> Decided:
+    claim = Relation(view.left, sign, view.right).mapped(with_differences)
+    equations = [
+        *(view.applied(x.relation).mapped(with_differences) for x in view.assumptions),
+        *extra,
+    ]
+    parts = [part for x in (claim, *equations) for part in walk(x.difference)]
+    about = {x for x in parts if isinstance(x, Name)}
+    require(len(about) <= MAX_NAMES, "it has too many names")
+    require(not any(map(_needs_an_estimate, parts)), "it holds an integral or a series")
+    for part in (x for x in parts if isinstance(x, Derivative)):
+        _require_independent(part, memory)
+    conditions = [x for x in memory.conditions if memory.is_assumed(x)]
+    conditions = [x for x in conditions if names(x.relation.difference) <= about]
+    try:
+        found = deciding.decide(_stated(claim, equations, conditions, memory.sorts), QUICK)
+    except MisfitError:
+        # A letter may change its sort unannounced, as when w becomes the first weight.
+        if has_matrices(parts) or any(map(is_capital, parts)):
+            raise
+        found = deciding.decide(_stated(claim, equations, conditions, {}), QUICK)
+    # A few small models say little of a bound such as 10n.
+    has_bound = sign != "=" and any(isinstance(x, Number) and x.value > 2 for x in parts)
+    require(found.verdict != "tested" or not has_bound, "no proof was found")
+    return Decided(found, conditions)
+
+
+def _require_independent(derivative: Derivative, memory: Memory) -> None:
+    """A proof would take every other letter for a constant."""
+    variables = names(derivative.variable)
+    for name in sorted(names(derivative.body) - variables, key=str):
+        follows = name in memory.dependent or any(
+            names(x.body) & variables for x in memory.about(name)
+        )
+        require(not follows, f"{name} may depend on {spelled(derivative.variable)}")
+
+
+def _needs_an_estimate(part: Tree) -> bool:
+    """Which would take as long as a hundred other links."""
+    if not isinstance(part, Iterated):
+        return False
+    is_endless = INFINITY in names(part.low) | names(part.high)
+    return is_endless or (part.kind == "integral" and degree(part.body, part.index) is None)
 
 
 def _stated(
@@ -146,14 +178,13 @@ def _capitals(tree: Tree) -> Iterator[Tree]:
         yield from [tree] * (len(getattr(tree, "subscript", "")) < 2 and "math" not in str(tree))
     elif not isinstance(tree, Apply | Call):
         parts = [tree.top] if isinstance(tree, Fraction) else children(tree)
-        yield from (x for part in parts[-1:] if isinstance(tree, Iterated) for x in _capitals(part))
-        yield from (x for part in parts if not isinstance(tree, Iterated) for x in _capitals(part))
+        parts = [tree.body] if isinstance(tree, Iterated) else parts
+        yield from (x for part in parts for x in _capitals(part))
 
 
 def _with_names_for_calls(tree: Tree, bound: set[Name], wide: bool) -> Tree:
     """A proof knows only functions of numbers. Any other value is one more unknown."""
-    if isinstance(tree, Apply) and (wide or tree.function.subscript):
-        if bound.isdisjoint(x for argument in tree.arguments for x in names(argument)):
-            call = Apply(Name(tree.function.letter), tree.arguments, tree.orders)
-            return Name(spelled(call) + " ", tree.function.subscript)
+    if isinstance(tree, Apply) and (wide or tree.function.subscript) and not bound & names(tree):
+        call = Apply(Name(tree.function.letter), tree.arguments, tree.orders)
+        return Name(spelled(call) + " ", tree.function.subscript)
     return mapped(tree, lambda x: _with_names_for_calls(x, bound, wide))

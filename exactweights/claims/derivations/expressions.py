@@ -1,6 +1,6 @@
 """The sides of a chain as expressions, with every operator and function given its reach."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -32,9 +32,13 @@ class Expression:
     written: Tree  # with its slashes, marks and digits still open to other readings
     vague: bool = False
 
+    @staticmethod
+    def of(tree: Tree) -> "Expression":
+        return Expression(tree, tree)
+
 
 def expressions(
-    chain: Chain, functions: Collection[str], values: Collection[str]
+    chain: Chain, functions: Container[str], values: Container[str]
 ) -> list[Expression | str]:
     """For each side its expression, or the reason why it has none."""
     found = tolerant.read([side.tokens for side in chain.sides], functions, values)

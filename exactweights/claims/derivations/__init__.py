@@ -1,0 +1,1 @@
+"""Links with letters, judged under what the text has said before them."""

@@ -1,0 +1,239 @@
+"""When a change of one symbol that makes a link hold shows a slip, and when it is chance.
+
+A new definition, an equation to solve, and a step that uses an unread hypothesis are often one
+symbol away from an identity too.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from exactweights.claims.derivations import confirming
+from exactweights.claims.derivations.excuses import is_settled
+from exactweights.claims.derivations.link import Link
+from exactweights.claims.derivations.memory import Fact, Memory, is_head, key
+from exactweights.claims.derivations.views import View, rewritings
+from exactweights.claims.finding import Outcome
+from exactweights.notation.macros import UnreadableError
+from exactweights.notation.tree import (
+    Apply,
+    Fraction,
+    Iterated,
+    Name,
+    Negate,
+    Number,
+    Power,
+    Product,
+    Subscripted,
+    Sum,
+    Times,
+    Transpose,
+    Tree,
+    is_number,
+    literal,
+    names,
+    size,
+    walk,
+)
+from exactweights.reasoning import slips
+from exactweights.reasoning.formal import has_matrices, has_moments, vocabulary
+from exactweights.reasoning.naming import is_capital
+from exactweights.reasoning.sketch import Sketch
+from exactweights.reasoning.slips import Kind, Slip
+
+MAX_VIEWS = 3  # in which a repair is looked for
+MAX_DECIDED = 40  # changes that are put to the engine, and the names and numbers in each
+_USUAL: tuple[Kind, ...] = ("sign", "number", "factor", "power", "inverse", "name")
+# The names and numbers that a second formula for a name needs, so as not to be a new definition.
+_RESTATED = {"concluded": 5, "stated": 10}
+
+
+class Accusation(NamedTuple):
+    outcome: Outcome
+    facts: Sequence[Fact] = ()
+
+
+def formal_slip(
+    link: Link, failing: Sequence[tuple[View, Sketch]], memory: Memory
+) -> Accusation | None:
+    """For a link that fails in formal models. The views whose sides are most alike come first."""
+    doubtful = [x for x in failing if _is_doubtful(link, x[0], memory)]
+    doubtful.sort(key=lambda x: (x[0].distance, len(x[0].facts)))
+    for view, sketch in doubtful[:MAX_VIEWS]:
+        with suppress(UnreadableError, RecursionError):
+            if not sketch.always_fails():
+                return None
+            for found in slips.repairs(sketch, _kinds(link, view)):
+                if not _is_chance(found, view, sketch) and _is_telling(found, link, view, memory):
+                    return Accusation(_outcome(found, view), view.facts)
+    return None
+
+
+def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
+    """Whether so little is left to chance that a repair would mean something."""
+    left, right = link.left.tree, link.right.tree
+    if view.assumptions:
+        return view.assumptions == (link.previous,) and not view.rewrites and _rearranges(link)
+    is_large = size(view.left, view.right) + link.is_in_chain >= 6
+    if not view.rewrites:
+        return is_large
+    earlier = [x for x in view.rewrites if x is not link.previous]
+    if any(x.until < memory.offset or key(x.head) in memory.varying for x in earlier):
+        return False
+    if not all(is_settled(x, memory) for x in view.rewrites if x.is_value):
+        return False
+    if not (link.is_continued or (names(left) and names(right))):
+        return False  # such as f(x) = 0
+    if isinstance(left, Apply) and any(left.orders):
+        return all(is_settled(x, memory) for x in view.rewrites) and not link.is_stipulated
+    if is_head(left) and not link.is_continued:
+        is_recent = view.rewrites[0].section == memory.section
+        return is_recent and size(right) >= _RESTATED.get(link.role, 20)
+    if link.is_in_chain:
+        return is_large and size(left, right) >= 5
+    return is_large and size(left, right) >= 7 and link.role in ("concluded", "stated")
+
+
+def _rearranges(link: Link) -> bool:
+    """Two equations in a row may also be a system, or two exercises."""
+    assert link.previous
+    before, now = link.previous.relation.difference, Sum((link.left.tree, link.right.tree))
+    if vocabulary(before) != vocabulary(now) or size(before) < 3:
+        return False
+    products = (x for x in walk(now) if isinstance(x, Fraction | Power | Product | Times))
+    is_linear = not any(len(vocabulary(x)) > 1 for x in products)
+    return link.is_inferred or (not is_linear and size(now) >= 8)
+
+
+def _kinds(link: Link, view: View) -> tuple[Kind, ...]:
+    """The more that is uncertain, the less is tried. A sign is the last to fit by chance."""
+    has_limit = any(getattr(x, "kind", "") == "limit" for x in view.parts)
+    if has_limit and any(getattr(x, "function", "") == "abs" for x in view.parts):
+        return ()  # it may be taken from one side
+    is_conditional = link.is_vague and has_moments(view.parts)
+    if link.vanishes or has_limit or len(view.rewrites) > (not is_conditional):
+        return ("sign",)
+    usual = _USUAL[:1] if view.rewrites and any(map(_inverts_a_gram_matrix, view.parts)) else _USUAL
+    return (*usual, "omission") if link.is_in_chain else usual
+
+
+def _inverts_a_gram_matrix(part: Tree) -> bool:
+    """As in X(X'X)^-1 X', which is 1 for numbers, so that unlike things look alike."""
+    is_inverse = isinstance(part, Power) and isinstance(part.exponent, Negate)
+    return is_inverse and any(isinstance(x, Transpose) for x in walk(part))
+
+
+def _is_chance(found: Slip, view: View, sketch: Sketch) -> bool:
+    """Whether the change only does what a hypothesis would."""
+    part, kind = found.place.part, found.kind
+    own, other = view.words if found.on_left else view.words[::-1]
+    if found.place.is_argument and (own - other or kind not in ("sign", "name")):
+        return True
+    # A name that only one side has is more likely used up by an assumption, as in Q'Q = I.
+    cancels = vocabulary(part) & own - other and not view.assumptions
+    may_be_orthogonal = any(
+        isinstance(x, Transpose) and x.value in (part, getattr(part, "base", None))
+        for x in view.parts
+    )
+    if (cancels and kind in ("power", "factor")) or (
+        (cancels or may_be_orthogonal) and kind == "inverse"
+    ):
+        return True
+    labels = (x.subscript for x in view.parts if isinstance(x, Subscripted))
+    if kind != "sign" and any(set(x) - set("ijkl,") for x in labels):
+        return True  # [x]_B may be x in another basis
+    says_zero = any(is_number(x, 0) for x in found.sides)
+    return is_number(part, 0) or (not says_zero and sketch.always_holds(found.sides[0], literal(0)))
+
+
+def _is_telling(found: Slip, link: Link, view: View, memory: Memory) -> bool:
+    if found.kind == "omission":  # a term may be left out for being zero
+        return is_stray(link, memory, bool(view.rewrites)) or _is_lost_factor(found, view)
+    if link.previous and view.assumptions:
+        before = {*map(slips.shape, (link.previous.head, link.previous.body))}
+        is_empty = before == {*map(slips.shape, found.sides)} or Sketch(*found.sides).holds()
+        return not is_empty and found.kind != "name"
+    if found.is_trivial:  # the link may say that two things are equal which differ in that symbol
+        is_step = link.is_in_chain and size(link.left.tree, link.right.tree) >= 8
+        return found.kind == "sign" and is_step and not found.place.is_argument
+    return True
+
+
+def is_stray(link: Link, memory: Memory, rewriting: bool = False) -> bool:
+    """Whether the two neighbours of one of its sides agree with each other."""
+    for a, b in ((link.before, link.right), (link.left, link.after)):
+        if a and b and slips.shape(a.tree) != slips.shape(b.tree):
+            for x in islice(rewritings(View(a.tree, b.tree), memory), 4 if rewriting else 1):
+                with suppress(UnreadableError):
+                    if x.is_comparable and Sketch(x.left, x.right).holds():
+                        return True
+    return False
+
+
+def _is_lost_factor(found: Slip, view: View) -> bool:
+    """A constant of a long product, which nobody leaves out for being 1, as one might a sum."""
+    part = found.place.part
+    is_constant = isinstance(part, Fraction) and is_number(part.top, 1) and len(names(part)) > 1
+    is_factor = is_constant and not isinstance(found.place.parent, Sum) and not found.is_trivial
+    return is_factor and len(view.parts) > 30 and Iterated not in map(type, view.parts)
+
+
+def _outcome(found: Slip, view: View) -> Outcome:
+    old, new, message = found.place.part, found.new, found.described(view.restored)
+    if isinstance(old, Number) and isinstance(new, Number) and old.is_decimal:
+        gap = abs(old.value - new.value)
+        if gap <= old.unit / 2:
+            return Outcome("rounded", message)
+        if gap <= abs(old.value) / 50:
+            return Outcome("drift", f"{message} Rounded coefficients could explain that.")
+    return Outcome("wrong", message)
+
+
+def decided_slip(link: Link, view: View, memory: Memory) -> Accusation | None:
+    """For a link that only the engine refutes: by the order of a product, or by independence."""
+    is_random = has_moments(view.parts)
+    if view.assumptions or (view.rewrites and not link.is_in_chain) or link.stance == "commuting":
+        return None
+    is_wide = has_matrices(view.parts)
+    if not (is_wide or is_random) or size(view.left, view.right) > MAX_DECIDED:
+        return None
+    if is_wide and (symmetric := _may_be_symmetric(view)):
+        decision = confirming.decided(view, "=", memory, symmetric).decision
+        if decision.verdict != "wrong" and not any(
+            x in decision.reason for x in ("shape", "square")
+        ):
+            return None
+    kinds: tuple[Kind, ...] = ("order", "sign") if is_wide else ("sign", "number", "power")
+    for found in islice(slips.changes(view.left, view.right, kinds), MAX_DECIDED):
+        left, right = found.sides
+        if slips.shape(left, ordered=True) != slips.shape(right, ordered=True):
+            decision, conditions = confirming.decided(
+                replace(view, left=left, right=right), "=", memory
+            )
+            if decision.verdict in ("exact", "tested"):
+                return Accusation(_outcome(found, view), [*view.facts, *conditions])
+    return None
+
+
+def _may_be_symmetric(view: View) -> list[Name]:
+    """The capitals that are never transposed. By custom, A, B and X are general."""
+    transposed = {x.value for x in view.parts if isinstance(x, Transpose)}
+    general = {x for part in transposed for x in names(part) if x.letter in "ABX"}
+    capitals = {x for x in view.parts if isinstance(x, Name) and is_capital(x)}
+    return sorted(capitals - transposed - general, key=str)
+
+
+def broken_promise(promise: Fact, results: Sequence[Fact]) -> str:
+    """How a theorem's formula differs from that at which its proof arrives, if by one symbol."""
+    last = results[-1].body
+    is_kept = any(slips.shape(x.body) == slips.shape(promise.body) for x in results)
+    if is_kept or vocabulary(last) != vocabulary(promise.body) or size(last) < 4:
+        return ""
+    with suppress(UnreadableError):
+        if (sketch := Sketch(last, promise.body)).always_fails():
+            for found in slips.repairs(sketch, ("sign", "number", "factor", "power")):
+                if not found.on_left and not found.place.is_argument:
+                    return f"The proof arrives at another formula. {found.described()}"
+    return ""

@@ -1,0 +1,1 @@
+"""Worked examples of combining forecasts or assets, judged against the solver."""
