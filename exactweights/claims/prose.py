@@ -22,12 +22,13 @@ _CUES = {
     r"|wants?|needs?|find (?:all|an?|the)|whether",
     "supposed": r"if|when(?:ever)?|unless|provided|case",
     "assumed": r"^take|let(?:ting)?|suppose|assum\w+|defin\w+|denot\w+|consider"
-    r"|(?<!can )writ(?:e|ing)|factor(?= \$)|subject to|such that|satisf\w+",
+    r"|(?<!can )writ(?:e|ing)|factor(?= \$)|subject to|(?<!, )such that",
     "beside": r"where|with|for|at|given(?! by)|tak(?:e|ing)|set|put|choos\w+|us(?:e|es|ing)|under"
-    r"|substitut\w+|plug\w*|enforc\w+|constraints?|conditions?|hypothesis|or",
+    r"|substitut\w+|plug\w*|enforc\w+|constraints?|conditions?|hypothesis|or"
+    r"|satisf\w+",
     "concluded": r"then|thus|hence|so|therefore|consequently|giv(?:es|ing)|yield\w*|impl\w+|get"
     r"|obtains?|we (?:\w+ )?(?:have|find|see)|becomes|follows|leads|reduces|simplifies|arrive"
-    r"|(?:show|prove|verify|note|means) that|rewritten|can (?:be|write)",
+    r"|(?:show|prove|verify|note|means) that|rewritten|can (?:be|write)|(?<=, )such that",
     "stated": r"is|are|equals|has|was",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role}>{words})\b" for role, words in _CUES.items()))
@@ -44,7 +45,9 @@ _INFERENCE = re.compile(
 _WITHDRAWAL = re.compile(
     r"no longer|(?:drop|relax|without|remov)\w* (?:th\w+ )?(?:\w+ )?assumption"
 )
-_QUALIFIER = re.compile(r"(?:[\s,$&]|\\(?:[;,)\] ]|q?quad|text\{|mbox\{))*(?:if|when(?:ever)?)\b")
+_QUALIFIER = re.compile(
+    r"(?:[\s,$&]|\\(?:[;,)\] ]|q?quad|text\{|mbox\{))*(?:if|when(?:ever)?)\b|, ?(?:\d|\\[lc]?dots)"
+)
 _BREAK = re.compile(r"(?P<item>\\item\b|\n *(?:\d+\.|\(?[a-h]\)) )|\n[ \t]*\n(?=[A-Z])")
 _NEW_CLAUSE = re.compile(r", (?:the|we|it|its|this|an?|one|there)\b")
 
@@ -115,5 +118,5 @@ def end_of_passage(document: Manuscript, start: int) -> int:
 
 
 def is_qualified(document: Manuscript, end: int) -> bool:
-    """Whether a condition follows the formula, as in "= 0 if x < a"."""
+    """Whether a condition follows the formula, as in "= 0 if x < a", or further values do."""
     return bool(_QUALIFIER.match(document.visible, end))

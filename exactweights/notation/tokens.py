@@ -76,7 +76,7 @@ _TYPOGRAPHY = r"""\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \bi
 _SILENT = set(_TYPOGRAPHY.split())
 _SPACES = {"\\ ", "\\\n", "~", r"\;"}
 _DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\vphantom"}
-_DROPS_ARGUMENT |= {r"\intertext", r"\textcolor", r"\vspace", r"\index", r"\footnote"}
+_DROPS_ARGUMENT |= {r"\intertext", r"\vspace", r"\index", r"\footnote"}
 _WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\ensuremath", r"\num", r"\smash"}
 _TEXTS = {r"\text", r"\textrm", r"\textbf", r"\textit", r"\mbox", r"\mathrm", r"\operatorname"}
 _TEXTS |= {r"\mathsf", r"\textnormal", r"\mathbb"}
@@ -171,6 +171,21 @@ class _Reader:
             start, end = (group[0][1], group[-1][2]) if group else self.place
             self.stack += [("}", end, end), *group[::-1], ("{", start, start)]
 
+    def _push_marked(self, group: list[Piece]) -> None:
+        """What is braced or coloured is one part, unless it is terms that bring their own sign."""
+        pieces = (piece for piece, _, _ in group if not (piece.isspace() or piece == "{"))
+        lead = next((x for x in pieces if x not in (r"\underbrace", r"\overbrace")), "")
+        if lead in ("+", "-") and self._last()[0] in (
+            "NUMBER",
+            "NAME",
+            "CLOSE",
+            "SUBSCRIPT",
+            "POSTFIX",
+        ):
+            self.stack += group[::-1]
+        else:
+            self._push_groups(group)
+
     def _is_tight(self, mark: str) -> bool:
         after = self._next()[:1]
         opens = after == "(" or self._next() in _ACCENTS or self._next() in _WRAPPERS
@@ -205,7 +220,7 @@ class _Reader:
     def _subscript(self) -> str:
         """Its text, which is parsed once it is known to be no label."""
         group = argument(self.stack)
-        if group and group[0][0] in _TEXTS and len(group) == 1:
+        if len(group) == 1 and group[0][0] in (*_TEXTS, *_BOLD, *_ACCENTS):
             group += [("{", 0, 0), *argument(self.stack), ("}", 0, 0)]
         parts = (x + " " * x[1:].isalpha() for x, _, _ in group if not x.isspace())
         return "".join(parts).strip()
@@ -282,7 +297,10 @@ class _Reader:
             if self._next() in ("_", "^"):
                 self.stack.pop()
                 argument(self.stack)
-            self._push_groups(group)
+            self._push_marked(group)
+        elif piece == r"\textcolor":
+            argument(self.stack)
+            self._push_marked(argument(self.stack))
         elif piece in (r"\overset", r"\underset", r"\stackrel"):
             note = self._words()
             self.stack += [("?" + note, *self.place)] if "?" in note else argument(self.stack)[::-1]

@@ -214,7 +214,8 @@ class _Uses:
             return False
         if letter in _KNOWN or key in self.functions:
             return True
-        if key in self.values:
+        is_letter = [x.kind for x in inner] == ["NAME"]
+        if key in self.values and not is_letter:
             return False
         if any(_is_separator(inner, j) for j in range(len(inner))):
             return True

@@ -49,9 +49,10 @@ from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.statement import MOMENTS, outside_moments
 
 D, E, PI, INFINITY = Name("d"), Name("e"), Name(r"\pi"), Name(r"\infty")
-OUTCOME, SIZE = Name("#outcome"), Name("n")
+MEAN, OUTCOME, SIZE = Name("E"), Name("#outcome"), Name("n")
 ZERO, ONE, TWO = map(literal, range(3))
 _LETTER = re.compile(r"\\(?:math|text)\w*\s*\{[^}]*\}|\\[a-zA-Z]+|[a-zA-Z]")
+_SIZES = ("", *"23456dkmnpqrvKNT")  # I_1 and I_j are indicators
 _OF_MATRICES = ("tr", "det", "norm", "inner", "diag")
 
 # If it is "flat", every count is 1 too. With "columns", a transposed small letter has 3 entries.
@@ -73,7 +74,7 @@ def mentions(name: Name) -> frozenset[str]:
 
 def is_unit(name: Name) -> bool:
     """An identity matrix, or a column of ones."""
-    return name.letter == "1" or (name.letter == "I" and len(name.subscript) < 2)
+    return name.letter == "1" or (name.letter == "I" and name.subscript in _SIZES)
 
 
 def has_matrices(parts: Sequence[Tree]) -> bool:
@@ -182,6 +183,7 @@ class Formal:
                 pass
             case Product(factors):
                 require(D not in factors[:-1], "it may hold a differential")
+                require(MEAN not in factors[:-1], "E may be a mean without brackets")
             case Name():
                 return self._name(tree, bound)
             case Extent():
@@ -294,7 +296,11 @@ class Formal:
             body = self.of(tree.body, self._within(bound, tree.index, point))
             if tree.kind == "limit":
                 return Iterated("sum", k, ONE, ONE, body)
-            return Iterated("sum", k, ONE, TWO, Product((weight, body)))
+            return (
+                ZERO
+                if tree.low == tree.high and tree.low != INFINITY
+                else Iterated("sum", k, ONE, TWO, Product((weight, body)))
+            )
         is_endless = INFINITY in names(tree.low) | names(tree.high)
         if is_endless:
             low, high = literal(-2) if INFINITY in names(tree.low) else low, literal(3)

@@ -218,10 +218,9 @@ def changes(left: Tree, right: Tree, kinds: tuple[Kind, ...]) -> Iterator[Slip]:
 
     def numbers(place: Place) -> Iterator[Tree]:
         if isinstance(place.part, Number) and not place.part.is_decimal:
-            n, least = place.part.value, isinstance(place.parent, Power)
-            yield from map(
-                literal, dict.fromkeys(x for x in (n + 1, n - 1, 2 * n, n / 2) if x > least)
-            )
+            n, is_exponent = place.part.value, isinstance(place.parent, Power)
+            near = (n + 1, n - 1, 2 * n, *[n / 2] * (n.p % 2 == 0))
+            yield from map(literal, dict.fromkeys(x for x in near if x > is_exponent))
 
     makers: dict[Kind, Callable[[Place], Iterator[Tree]]] = {
         "sign": _signs,

@@ -39,6 +39,8 @@ def is_settled(fact: Fact, memory: Memory) -> bool:
     is_current = memory.offset <= (
         min(fact.until, fact.firm_until) if fact.is_value else fact.until
     )
+    if fact.is_value and key(fact.head) != fact.head and isinstance(fact.head, Name):
+        return False  # q_i = 0.05 is mostly for some i
     is_general &= memory.offset - fact.offset < FAR
     return (is_near or is_general) and is_current and key(fact.head) not in memory.varying
 

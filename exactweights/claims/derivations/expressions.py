@@ -14,15 +14,20 @@ from exactweights.notation.tree import (
     Derivative,
     Iterated,
     Name,
+    Negate,
     Power,
     Subscripted,
+    Sum,
+    Transpose,
     Tree,
+    children,
     mapped,
     names,
     walk,
 )
 from exactweights.reasoning import ellipses
 from exactweights.reasoning.formal import mentions
+from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.scope import LooseScopes
 
 
@@ -45,7 +50,37 @@ def expressions(
     sides = [x if isinstance(x, str) else _expression(x) for x in found]
     parts = (x for side in sides if not isinstance(side, str) for x in walk(side.tree))
     variables = {x.index for x in parts if isinstance(x, Iterated) and x.kind == "integral"}
-    return [x if isinstance(x, str) else _with_ends(x, variables) for x in sides]
+    sides = [x if isinstance(x, str) else _with_ends(x, variables) for x in sides]
+    if _has_derivatives([x.tree for x in sides if isinstance(x, Expression)]):
+        return [x if isinstance(x, str) else _with_primed_names(x) for x in sides]
+    return sides
+
+
+def _has_derivatives(trees: list[Tree]) -> bool:
+    """Whether primes are such, as in y'' + 2y' = 0. A transpose of a small letter is no term."""
+    parts = [part for tree in trees for part in walk(tree)]
+    primed = [x for x in parts if isinstance(x, Transpose) and x.prime]
+    if any(isinstance(x.value, Transpose) for x in primed):
+        return True
+    if not primed or any(is_capital(x) or getattr(x, "bold", False) for x in parts):
+        return False
+    terms = [
+        *trees,
+        *(x for part in parts if isinstance(part, Sum | Negate) for x in children(part)),
+    ]
+    return any(x in primed and isinstance(children(x)[0], Name) for x in terms)
+
+
+def _with_primed_names(side: Expression) -> Expression | str:
+    def of(tree: Tree) -> Tree:
+        match tree := mapped(tree, of):
+            case Transpose(Name() as name, True):
+                return replace(name, letter=f"{name.letter}'")
+        return tree
+
+    tree = of(side.tree)
+    is_left = any(isinstance(x, Transpose) and x.prime for x in walk(tree))
+    return "a prime stands on a formula" if is_left else replace(side, tree=tree)
 
 
 def _with_ends(side: Expression, variables: set[Name]) -> Expression:

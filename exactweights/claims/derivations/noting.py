@@ -22,6 +22,7 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
+from exactweights.reasoning.formal import has_moments
 from exactweights.reasoning.statement import Relation
 
 if TYPE_CHECKING:
@@ -86,6 +87,8 @@ class Notes:
         if not (left and right) or not (names(left.tree) or names(right.tree)):
             return
         head, body = left.tree, right.tree
+        if left.vague and has_moments(list(walk(head))):
+            return  # it is a conditional mean, and its condition is not kept
         verdicts = [passage.outcomes[j].verdict for j in range(first, k + 1)]
         if isinstance(head, Name) and lists_entries(head, body):
             self.memory.sorts[head] = ("vector",)

@@ -17,8 +17,10 @@ from exactweights.claims.derivations.memory import Fact, Memory, is_head, key
 from exactweights.claims.derivations.views import View, rewritings
 from exactweights.claims.finding import Outcome
 from exactweights.notation.macros import UnreadableError
+from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import (
     Apply,
+    Call,
     Fraction,
     Iterated,
     Name,
@@ -33,12 +35,13 @@ from exactweights.notation.tree import (
     Tree,
     is_number,
     literal,
+    mapped,
     names,
     size,
     walk,
 )
 from exactweights.reasoning import slips
-from exactweights.reasoning.formal import has_matrices, has_moments, vocabulary
+from exactweights.reasoning.formal import has_matrices, has_moments, is_unit, vocabulary
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.sketch import Sketch
 from exactweights.reasoning.slips import Kind, Slip
@@ -76,24 +79,35 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     left, right = link.left.tree, link.right.tree
     if view.assumptions:
         return view.assumptions == (link.previous,) and not view.rewrites and _rearranges(link)
+    others = [x for x in view.parts if not (isinstance(x, Name) and is_unit(x))]
+    if others != view.parts and not (has_matrices(others) or any(map(is_capital, others))):
+        return False  # I may be anything
     is_large = size(view.left, view.right) + link.is_in_chain >= 6
+    if all(getattr(x, "kind", "") in ("integral", "limit") for x in (left, right)):
+        is_large &= link.is_in_chain  # unlike things may have the same integral
     if not view.rewrites:
         return is_large
+    if view.rewrites[0].head == left and not names(right):
+        return False  # a second value
     earlier = [x for x in view.rewrites if x is not link.previous]
     if any(x.until < memory.offset or key(x.head) in memory.varying for x in earlier):
         return False
-    if not all(is_settled(x, memory) for x in view.rewrites if x.is_value):
+    uncertain = (x for x in view.rewrites if x.is_value or x.section != memory.section)
+    if not all(is_settled(x, memory) for x in uncertain):
         return False
     if not (link.is_continued or (names(left) and names(right))):
         return False  # such as f(x) = 0
     if isinstance(left, Apply) and any(left.orders):
         return all(is_settled(x, memory) for x in view.rewrites) and not link.is_stipulated
     if is_head(left) and not link.is_continued:
-        is_recent = view.rewrites[0].section == memory.section
+        first = view.rewrites[0]
+        cases = (x for x in (*memory.conditions, *memory.equations) if x.until < memory.offset)
+        is_recent = first.section == memory.section and all(x.offset < first.offset for x in cases)
         return is_recent and size(right) >= _RESTATED.get(link.role, 20)
     if link.is_in_chain:
         return is_large and size(left, right) >= 5
-    return is_large and size(left, right) >= 7 and link.role in ("concluded", "stated")
+    is_defined = all(is_head(x.head) and not isinstance(x.body, Name) for x in view.rewrites)
+    return is_large and is_defined and size(left, right) >= 7 and link.role in _RESTATED
 
 
 def _rearranges(link: Link) -> bool:
@@ -131,16 +145,25 @@ def _is_chance(found: Slip, view: View, sketch: Sketch) -> bool:
     own, other = view.words if found.on_left else view.words[::-1]
     if found.place.is_argument and (own - other or kind not in ("sign", "name")):
         return True
+    ends = (end for x in view.parts if isinstance(x, Iterated) for end in (x.low, x.high))
+    is_shift = found.place.is_argument or found.times > 1
+    if is_shift and any(r"-\infty" in spelled(x) + getattr(x, "letter", "") for x in ends):
+        return True  # a range that is endless both ways may be turned round
     # A name that only one side has is more likely used up by an assumption, as in Q'Q = I.
     cancels = vocabulary(part) & own - other and not view.assumptions
     may_be_orthogonal = any(
         isinstance(x, Transpose) and x.value in (part, getattr(part, "base", None))
         for x in view.parts
     )
-    if (cancels and kind in ("power", "factor")) or (
+    if (cancels and kind in ("power", "factor", *["omission"] * bool(view.rewrites))) or (
         (cancels or may_be_orthogonal) and kind == "inverse"
     ):
         return True
+    if has_matrices(view.parts) and _fits_only_numbers(found):
+        return True
+    logarithms = (x for x in view.parts if getattr(x, "function", "") == "ln")
+    if kind == "number" and view.rewrites and any(part is y for x in logarithms for y in walk(x)):
+        return True  # a constant may have been dropped
     labels = (x.subscript for x in view.parts if isinstance(x, Subscripted))
     if kind != "sign" and any(set(x) - set("ijkl,") for x in labels):
         return True  # [x]_B may be x in another basis
@@ -148,7 +171,28 @@ def _is_chance(found: Slip, view: View, sketch: Sketch) -> bool:
     return is_number(part, 0) or (not says_zero and sketch.always_holds(found.sides[0], literal(0)))
 
 
+def _fits_only_numbers(found: Slip) -> bool:
+    """A matrix may be idempotent. And a term and its transpose, which cancel, may both be zero."""
+    part, parent = found.place.part, found.place.parent
+    if found.kind == "power":
+        is_scalar = isinstance(getattr(part, "base", part), Call | Subscripted | Iterated)
+        return any(map(is_capital, names(part))) and not is_scalar
+    if found.kind != "sign" or not isinstance(parent, Sum) or isinstance(part, Negate):
+        return False
+    alike = (x for x in parent.terms if slips.shape(_upright(x)) == slips.shape(_upright(part)))
+    return any(slips.shape(x, ordered=True) != slips.shape(part, ordered=True) for x in alike)
+
+
+def _upright(tree: Tree) -> Tree:
+    return _upright(tree.value) if isinstance(tree, Transpose) else mapped(tree, _upright)
+
+
 def _is_telling(found: Slip, link: Link, view: View, memory: Memory) -> bool:
+    if any(isinstance(x, Transpose) and x.prime for x in view.parts) and not view.assumptions:
+        # A prime may be a derivative. It is a transpose if the shapes then fit.
+        mended = replace(view, left=found.sides[0], right=found.sides[1])
+        if confirming.decided(mended, "=", memory).decision.verdict not in ("exact", "tested"):
+            return False
     if found.kind == "omission":  # a term may be left out for being zero
         return is_stray(link, memory, bool(view.rewrites)) or _is_lost_factor(found, view)
     if link.previous and view.assumptions:
@@ -157,7 +201,9 @@ def _is_telling(found: Slip, link: Link, view: View, memory: Memory) -> bool:
         return not is_empty and found.kind != "name"
     if found.is_trivial:  # the link may say that two things are equal which differ in that symbol
         is_step = link.is_in_chain and size(link.left.tree, link.right.tree) >= 8
-        return found.kind == "sign" and is_step and not found.place.is_argument
+        return (
+            found.kind == "sign" and is_step and not link.vanishes and not found.place.is_argument
+        )
     return True
 
 
