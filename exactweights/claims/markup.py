@@ -60,7 +60,7 @@ _OPENING = re.compile(
 _CLOSING = {"$$": "$$", "$": "$", r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]"}
 _FULL_STOP = re.compile(r"(?<!right)(?<!\.)\.(?:\s|\\\\|\\end\{[a-z*]+\})*\Z")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,8}|#\d{2,5}|#x[\da-fA-F]{2,4});")
-_WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}")
+_WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}+(?![(\[])")
 _LATEX_LINE = re.compile(r"^[^\n\\]*\\[a-zA-Z][^\n]*", re.MULTILINE)
 
 

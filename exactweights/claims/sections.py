@@ -18,7 +18,7 @@ _SECTION = re.compile(
 )
 _THEOREM = re.compile("theorem|proposition|lemma|corollary|thm", re.IGNORECASE)
 _SUBJECT = [
-    re.compile(r"varian|standard deviation|volatilit|second.moment|\\[sS]igma", re.IGNORECASE),
+    re.compile(r"varian|standard deviation|volatilit|second.moment|\\(?:sigma|sim)", re.IGNORECASE),
     re.compile(
         r"weight|forecast|portfolio|ensemble|combin(?:ed|ation)|averaging|assets|funds",
         re.IGNORECASE,

@@ -95,7 +95,7 @@ def test_a_mark_covers_only_its_line():
 
 
 BOOK = {
-    "a.md": "Fine: $1+1=2$.\nNot so: $1/3 + 1/6 = 0.6$, and $x = 1$.\n",
+    "a.md": "Fine: $1+1=2$.\nNot quite: $1/3 + 1/6 = 0.6$, and $x = 1$.\n",
     "b.tex": "$2/3 = 0.666$",
 }
 
@@ -104,7 +104,7 @@ def test_the_report_for_people(run):
     result = run("check .", BOOK)
     assert result.exit_code == 1
     assert result.stdout.splitlines()[:2] == [
-        "a.md:2:20: wrong: 1/3 + 1/6 = 0.6",
+        "a.md:2:23: wrong: 1/3 + 1/6 = 0.6",
         "    The left side is 0.5.",
     ]
     assert result.stdout.endswith(

@@ -260,3 +260,31 @@ def test_a_report_is_a_finite_list_of_findings():
 )
 def test_what_holds_only_of_scalars_is_not_exact_of_what_may_be_matrices(claim):
     assert [f.verdict for f in check_text(f"${claim}$").findings] == ["unchecked"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$0.4^2(0.1)^2 + 0.6^2(0.3)^2 + 2(0.4)(0.6)(0.9)(0.1)(0.3) = 0.034$", "wrong"),
+        ("$0.4 + 0.2 = 0.7$", "wrong"),
+        (r"$12 \times 10.4 = 120$", "drift"),
+        (r"$37\frac12\% = 3/8$", "exact"),
+        (r"$\min(4,5,600) = 4$", "exact"),
+        (r"$1/3 = 0.\dot{3}$", "exact"),
+        ("So 9 &minus; 2 + 1 = 8.", "exact"),
+        ("So 1/5 = 20 percent.", "exact"),
+        ("So 1/5 = 0.2 percent.", "unchecked"),
+        ("So $1/5 = 0.2$ million.", "unchecked"),
+        (r"$\sqrt{9} = 3\mathrm{i}$", "unchecked"),
+        (r"$5^{\underline{2}} = 20$", "unchecked"),
+        (r"$(100,200) \cdot (300,400) = 110000$", "unchecked"),
+        ("So 8/4 = 2 [13].", "unchecked"),
+        (r"$0.8471 = 48.54^\circ$", "unchecked"),
+    ],
+)
+def test_nothing_that_changes_a_value_is_dropped_or_glued(text, expected):
+    assert verdicts(text) == expected
+
+
+def test_a_false_order_is_put_in_words():
+    assert check_text("$3 < 2.34$").findings[0].message == "3 is greater than 2.34."

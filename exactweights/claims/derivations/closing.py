@@ -65,6 +65,8 @@ def root(equation: Fact, unknown: Tree) -> Tree | None:
     """Of an equation that is linear in one letter. The unknown may be that letter with a mark."""
     difference = equation.relation.difference
     letters = [*names(difference) - {*CONSTANTS}]
+    if isinstance(equation.head, Name):
+        return None  # that was a value, and this is another
     if (
         len(letters) != 1
         or not isinstance(unknown, Name)

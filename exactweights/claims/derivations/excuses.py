@@ -21,9 +21,12 @@ def for_values(link: Link, facts: Sequence[Fact], memory: Memory) -> str:
     is_equation = is_number(right, 0) or (names(left) and names(right))
     if link.is_stipulated or (is_equation and not link.is_in_chain):
         return "it fails with the values so far, but may be an equation in its own right"
-    for fact in (x for side in (left, right) for x in memory.about(side) if x.is_value):
-        if fact.head in (left, right):
-            return f"it differs from {fact.place}, but may be another case"
+    earlier = [x for side in (left, right) for x in memory.about(side) if x.head == side]
+    whole = [
+        x for x in facts if isinstance(left, Name) and getattr(x.head, "letter", "") == left.letter
+    ]
+    for fact in (x for x in (*earlier, *whole) if x.is_value):
+        return f"it differs from {fact.place}, but may be another case"
     for fact in facts:
         is_afar = fact.section != memory.section and fact.head == left and not link.role
         if is_afar or not is_settled(fact, memory):

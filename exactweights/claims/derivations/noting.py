@@ -44,7 +44,7 @@ class Notes:
     def take(self, passage: Passage) -> None:
         """Each stretch of equalities ties its first side to its second, and to its last."""
         first, last = 0, dict[int, int]()
-        self.previous = None if passage.outcomes else self.previous
+        self.previous = None
         for k, relation in enumerate(passage.chain.relations):
             found, left, right = passage.outcomes.get(k), passage.side(k), passage.side(k + 1)
             is_rounding = found and found.verdict in _APPROXIMATE and k > first

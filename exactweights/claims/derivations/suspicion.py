@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from exactweights.claims.derivations import confirming
@@ -79,6 +80,9 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     left, right = link.left.tree, link.right.tree
     if view.assumptions:
         return view.assumptions == (link.previous,) and not view.rewrites and _rearranges(link)
+    exponents = (x.exponent for x in view.parts if isinstance(x, Power) and x.base == Name("e"))
+    if any(Name("i") in names(x) for x in exponents):
+        return False  # it is complex
     others = [x for x in view.parts if not (isinstance(x, Name) and is_unit(x))]
     if others != view.parts and not (has_matrices(others) or any(map(is_capital, others))):
         return False  # I may be anything
@@ -90,7 +94,7 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     if view.rewrites[0].head == left and not names(right):
         return False  # a second value
     earlier = [x for x in view.rewrites if x is not link.previous]
-    if any(x.until < memory.offset or key(x.head) in memory.varying for x in earlier):
+    if any(x.until < inf or key(x.head) in memory.varying for x in earlier):
         return False
     uncertain = (x for x in view.rewrites if x.is_value or x.section != memory.section)
     if not all(is_settled(x, memory) for x in uncertain):
