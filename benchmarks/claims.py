@@ -24,12 +24,11 @@ from exactweights.claims.stream import stream
 
 
 def checked_digits(paragraph: str) -> Iterator[int]:
-    """Where the digits are, in the numbers on either side of each link that is checked."""
+    """Where the digits are, on either side of each link in numbers that is checked."""
     text = document(paragraph, "text", "")
     for chain in chains(stream(text, {})):
-        links = [
-            k for k in chain.links() if verdict(chain, k, text.visible, ()).verdict != "unchecked"
-        ]
+        found = {k: verdict(chain, k, text.visible, ()) for k in chain.links()}
+        links = [k for k, x in found.items() if x and x.verdict != "unchecked"]
         for side in sorted({j for k in links for j in (k, k + 1)}):
             for token in (t for t in chain.sides[side].tokens if t.kind == "NUMBER"):
                 yield from (i for i in range(token.start, token.end) if paragraph[i].isdigit())

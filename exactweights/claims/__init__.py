@@ -1,5 +1,6 @@
 """Verify the claims of a text: its chains of equalities, and what it says of a problem."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -40,15 +41,19 @@ def check(*paths: str | PathLike[str]) -> CheckReport:
 
 
 def _in_parallel(jobs: list[Job]) -> Iterator[list[Finding]]:
-    """A file is read in order, so files are what the cores share."""
-    formulas = sorted(sum(len(x.formulas) for x in parts or ()) for _, parts, _ in jobs)
-    if sum(formulas[:-1]) < WORTH_SHARING:
+    """A file is read in order, so files are what the cores share: the longest first."""
+    sizes = [sum(len(x.formulas) for x in parts or ()) for _, parts, _ in jobs]
+    if sum(sizes) - max(sizes, default=0) < WORTH_SHARING:
         yield from map(_check_file, jobs)
         return
     from loky import ProcessPoolExecutor, cpu_count
 
-    with ProcessPoolExecutor(min(cpu_count(), len(jobs))) as pool:
-        yield from pool.map(_check_file, jobs, chunksize=1 + len(jobs) // 200)
+    # Trees hold no cycles, so a worker seldom needs to look for any.
+    workers = min(cpu_count(), len(jobs))
+    with ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(100_000,)) as pool:
+        order = sorted(range(len(jobs)), key=lambda k: -sizes[k])
+        futures = {k: pool.submit(_check_file, jobs[k]) for k in order}
+        yield from (futures[k].result() for k in range(len(jobs)))
 
 
 def _check_file(job: Job) -> list[Finding]:

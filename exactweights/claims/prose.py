@@ -4,6 +4,8 @@ All the cues are English. In the prose that is searched, each formula is a run o
 """
 
 import re
+from bisect import bisect_right
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -49,13 +51,20 @@ _QUALIFIER = re.compile(
     r"(?:[\s,$&]|\\(?:[;,)\] ]|q?quad|text\{|mbox\{))*(?:if|when(?:ever)?)\b|, ?(?:\d|\\[lc]?dots)"
 )
 _BREAK = re.compile(r"(?P<item>\\item\b|\n *(?:\d+\.|\(?[a-h]\)) )|\n[ \t]*\n(?=[A-Z])")
+_DENIAL = re.compile(r"\b(?:not|cannot|never|nothing|neither|nor|no reason|false)\b|n't\b")
 _NEW_CLAUSE = re.compile(r", (?:the|we|it|its|this|an?|one|there)\b")
 
 
 def lead(document: Manuscript, start: int) -> str:
     """The sentence up to here, in lower case and without markup. Each formula is one $."""
-    text = SENTENCE_END.split(document.prose[max(start - 3 * REACH, 0) : start + 1])[-1]
-    return plain(text)[-REACH:]
+    ends = _sentence_ends(document.prose)
+    opening = max(ends[bisect_right(ends, start) - 1], start - 3 * REACH)
+    return plain(document.prose[opening : start + 1])[-REACH:]
+
+
+@lru_cache(maxsize=1)
+def _sentence_ends(text: str) -> list[int]:
+    return [0, *(x.end() for x in SENTENCE_END.finditer(text))]
 
 
 def rest(document: Manuscript, end: int) -> str:
@@ -95,6 +104,11 @@ def infers(gap: str) -> bool:
     words = re.sub(r"\\(?:q?quad|text|begin\{.*?\}|end\{.*?\}|label\{.*?\})", " ", gap)
     words = " ".join(re.findall(r"[a-z.]{2,}", _ARROW.sub(" so ", words).lower()))
     return bool(_INFERENCE.fullmatch(words.strip(". ")))
+
+
+def denies(lead: str) -> bool:
+    """Whether what comes next in the sentence may be denied, as after "we cannot assume that"."""
+    return bool(_DENIAL.search(re.split(r"[;:]|\bbut\b", lead)[-1]))
 
 
 def withdraws(gap: str) -> bool:

@@ -72,6 +72,9 @@ class Term:
         """The matrix product; a 1x1 term scales one of any shape."""
         if not isinstance(other, Term | int | Fraction):
             return NotImplemented
+        if not isinstance(other, Term):
+            number = rational(other)
+            return _sum(self.shape, ((monomial, c * number) for monomial, c in self.monomials))
         other = term(other)
         if SCALAR in (self.shape, other.shape):
             shape = other.shape if self.shape == SCALAR else self.shape
@@ -93,7 +96,7 @@ class Term:
         return _sum((self.shape[1], self.shape[0]), flipped)
 
     def __rmul__(self, other: int | Fraction) -> "Term":
-        return term(other) * self
+        return self * rational(other)
 
     def __radd__(self, other: int | Fraction) -> "Term":
         return term(other) + self

@@ -1,5 +1,6 @@
 """Differentiate a tree whose shapes are settled."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from flint import fmpq
@@ -29,6 +30,7 @@ from exactweights.notation.tree import (
     substituted,
     walk,
 )
+from exactweights.reasoning.domains import restrictions
 
 ONE, MINUS_ONE = literal(1), literal(-1)
 
@@ -107,21 +109,22 @@ def with_differences(tree: Tree) -> Tree:
     return tree
 
 
-def has_kinks(tree: Tree, variable: Name) -> bool:
-    """Whether the rules may give no value at a point where there is a derivative, as for x|x|."""
+def kinks(tree: Tree, variable: Name) -> Iterator[Tree]:
+    """The parts for which the rules may give no value though there is a derivative, as in x|x|."""
     for part in walk(tree):
         match part:
             case Power(_, Number(exponent)) if exponent.q == 1:
                 pass
             case Power(base, exponent) if variable in names(exponent) and names(base):
-                return True  # the rule takes the logarithm of the base, which may be zero
+                yield part  # the rule takes the logarithm of the base, which may be zero
+            case Iterated("integral", _, low, high, body) if variable in names(low) | names(high):
+                yield from [part] * any(restrictions(body))  # it may have a pole at an end
             case (
                 Power(inner)
                 | Call("abs" | "arcsin" | "arccos" | "det", (inner,))
                 | Iterated("product", body=inner)
             ) if variable in names(inner):
-                return True
-    return False
+                yield part
 
 
 def _slope(function: str, x: Tree) -> Tree | None:

@@ -7,10 +7,12 @@ from exactweights.notation.tree import (
     Extent,
     Fraction,
     Name,
+    Negate,
     Number,
     Power,
     Transpose,
     Tree,
+    names,
     walk,
 )
 from exactweights.reasoning.statement import Relation
@@ -43,12 +45,26 @@ def may_have_thin_parts(claims: Sequence[Relation], givens: Sequence[Relation]) 
     """
     parts = (part for x in (*claims, *givens) for part, _ in restrictions(x.difference))
     closed = ("arcsin", "arccos")
-    has_roots = any(
-        getattr(x, "function", "") in closed or (isinstance(x, Power) and not is_division(x))
-        for x in parts
-    )
-    return has_roots or any(x.sign in ("=", "<=", ">=") and not _is_symmetry(x) for x in givens)
+    has_roots = any(getattr(x, "function", "") in closed or _may_be_a_root(x) for x in parts)
+    return has_roots or any(map(_is_closed, givens))
 
 
-def _is_symmetry(given: Relation) -> bool:
-    return isinstance(given.right, Transpose) and given.right.value == given.left
+def pinning(givens: Sequence[Relation]) -> list[Relation]:
+    """Those that may hold a name at a point. One bound on a name does not, if it stands alone."""
+    found = list(filter(_is_closed, givens))
+    bounded = {x.left for x in found if x.sign != "=" and not names(x.right)}
+    are_bounds = len(bounded) == len(found) and all(isinstance(x, Name) for x in bounded)
+    return [] if are_bounds else found
+
+
+def _may_be_a_root(part: Tree) -> bool:
+    if isinstance(part, Power) and isinstance(part.exponent, Negate):
+        part = Power(part.base, part.exponent.value)
+    return isinstance(part, Power) and not is_division(part)
+
+
+def _is_closed(given: Relation) -> bool:
+    """Symmetric or diagonal matrices form a space. With cA for A, the case c = 0 lies beside it."""
+    if given.sign in ("diagonal", "semidefinite") or given.right == Transpose(given.left):
+        return not isinstance(given.left, Name)
+    return given.sign in ("=", "<=", ">=")

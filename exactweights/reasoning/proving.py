@@ -27,7 +27,7 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import givens, inequalities, search
-from exactweights.reasoning.domains import is_division, restrictions
+from exactweights.reasoning.domains import is_division, pinning, restrictions
 from exactweights.reasoning.knowledge import Knowledge, UntranslatableError, need
 from exactweights.reasoning.search import Step
 from exactweights.reasoning.statement import Relation
@@ -65,7 +65,7 @@ def proof(typed: Typed, effort: Work = AMPLE) -> Proof:
 
 def _of(claim: Relation, typed: Typed, effort: Work) -> Proof:
     at_points = claim.sign not in ("=", "<=", ">=") or any(
-        x.sign == "=" and typed.kinked & names(x.difference) for x in typed.givens
+        typed.kinked & names(x.difference) for x in pinning(typed.givens)
     )
     need(not (at_points and typed.kinked), "what may turn on a derivative at a kink")
     failure = UntranslatableError("no proof was found")

@@ -38,7 +38,7 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning.calculus import differential, has_kinks
+from exactweights.reasoning.calculus import differential, kinks
 from exactweights.reasoning.dimensions import (
     SCALAR,
     Dimension,
@@ -497,7 +497,7 @@ class Shaper:
         )
         is_thin = divides and may_have_thin_parts(self.statement.claims, self.statement.givens)
         require(not is_thin, "a determinant or a product is differentiated where it may be zero")
-        self.kinked |= {name} if has_kinks(meant, name) else set()
+        self.kinked = self.kinked.union(*map(names, kinks(meant, name)))
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]
         units = [Unit(i, rows)] * bool(rows) + [Transpose(Unit(j, columns))] * bool(columns)

@@ -143,7 +143,7 @@ class _Uses:
                         x for x in [base] if isinstance(x, Name) and FAMILY not in x.subscript
                     }
                     counts |= frozenset[Name]().union(*map(names, indices))
-                case Call("factorial" | "binomial"):
+                case Call("factorial" | "binomial" | "gcd"):
                     counts |= names(part)
                 case Call("tr" | "det" | "norm" | "norm F" | "inner" | "diag", arguments) if (
                     len(arguments) < 2 or part.function == "inner"
@@ -203,7 +203,8 @@ class _Uses:
         if declared := next((x for x in ("scalar", "row", "vector") if has(name, x)), None):
             return [(declared, 0)]
         if has(name, "square") or name in self.statement.shapes:
-            return [("matrix", 0), ("scalar", 3)][: 1 + (name not in self.statement.shapes)]
+            may_be_a_number = not (name in self.statement.shapes or name.bold or is_capital(name))
+            return [("matrix", 0), *[("scalar", 3)] * may_be_a_number]  # as in "x: invertible"
         if has(name, "matrix"):
             return [("matrix", 0), ("vector", 1), ("row", 2)]
         if name in self.scalars:

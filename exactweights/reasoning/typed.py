@@ -25,7 +25,7 @@ class Typed:
     sizes: Sequence[str]
     untied: Sequence[str]  # the sizes that the text has no name for
     independent: Sequence[Sequence[Name]]
-    kinked: frozenset[Name] = frozenset()  # variables at some values of which a part has no slope
+    kinked: frozenset[Name] = frozenset()  # names at some values of which a part has no slope
 
     def indices_of(self, relation: Relation) -> list[Name]:
         return [x for x in self.indices if x in names(relation.difference)]

@@ -155,6 +155,7 @@ def test_a_sum_over_the_wrong_index():
         f"Let $A = {A}$. Swap its two rows. The determinant is $-5$.",
         "One outcome gives $N = 6$, which gives $N = 5$.",
         r"The prior is $\pi(0.3) = 0.5$.",
+        r"Let $Q = C^{-1}$. The optimum is $w = \frac{Q\mathbf 1}{\mathbf 1^TQ\mathbf 1}$.",
     ],
 )
 def test_what_may_be_right_raises_no_alarm(text):
@@ -170,6 +171,12 @@ def test_what_may_be_right_raises_no_alarm(text):
         "If $X$ and $Y$ are independent, all is well. So $E[XY] = E[X]E[Y]$.",
         "Let $X$ and $Y$ be independent.\n\n# Next\n\nSo $E[XY] = E[X]E[Y]$.",
         "Let $X$ and $Y$ be independent. We now drop that assumption. So $E[XY] = E[X]E[Y]$.",
+        "Nothing guarantees that $X$ and $Y$ are independent. So $E[XY] = E[X]E[Y]$.",
+        "It is not true that $A$ is symmetric. Hence $A^T = A$.",
+        r"Let $A, B \in \mathbb{R}^{n\times n}$. Then $e^{A+B} = e^A e^B$.",
+        r"Let $A$ and $B$ be square matrices. Then $\exp(A+B) = \exp(A)\exp(B)$.",
+        r"Let $x$ and $y$ be negative. Then $\log(x^2) = 2\log x$.",
+        r"Let $M = C + bb^T$. So the optimal $w = C^{-1}\mathbf 1/(\mathbf 1^TC^{-1}\mathbf 1)$.",
         r"So $\sqrt{x^2} = x$.",
         r"So $(a \otimes b)(c \otimes d) = (c \otimes d)(a \otimes b)$.",
         r"So $\sum_{i=1}^n x^{(i)} = n x^{(i)}$.",

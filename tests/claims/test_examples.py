@@ -71,6 +71,13 @@ def test_a_known_mistake_is_named():
         INDEPENDENT + "If they were correlated, the simple average would have variance 1.5.",
         INDEPENDENT + "In a simulation, the simple average has variance 1.04.",
         INDEPENDENT + "Add a third. The simple average has variance 0.78.",
+        INDEPENDENT + "Next year both variances double. The simple average has variance 2.",
+        INDEPENDENT + "The first is biased by 2. The simple average has risk 1.",
+        INDEPENDENT + "If the second variance falls to 1, the optimal weights are 0.5 and 0.5.",
+        INDEPENDENT + "The simple average has a variance 0.25 higher.",
+        INDEPENDENT + "The noisier forecast gets an optimal weight of 0.75.",
+        "Two forecasts have variances 1 and 3. We cannot assume that they are independent. "
+        "The optimal weights are 0.75 and 0.25.",
         ASSETS + "We maximise the Sharpe ratio. The optimal weights are 0.5 and 0.5.",
         ASSETS + "These are monthly. Over a year, the average has variance 0.18.",
     ],
@@ -88,3 +95,9 @@ def test_without_short_sales_the_optimum_is_the_nonnegative_one():
     text = "Two assets have variances 1 and 4 and covariance 1.5. There are no short sales. "
     assert last(text + "The optimal weights are 1 and 0.").verdict == "exact"
     assert not check_text(text + "The optimal weights are 1.25 and -0.25.")["exact"]
+
+
+def test_the_risk_of_a_portfolio_may_be_its_standard_deviation():
+    # The variance is (0.01 + 0.04 + 0.01) / 4 = 0.015.
+    assert last(ASSETS + "The equally weighted portfolio has a risk of 12.2%.").verdict == "rounded"
+    assert last(ASSETS + "The equally weighted portfolio has a risk of 15%.").verdict == "wrong"

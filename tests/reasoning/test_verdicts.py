@@ -244,6 +244,19 @@ print(ew.prove("E[XYZ] = E[X]E[YZ]", "X, Y, Z: random"), ew.prove("(ABC)^T = C^T
         (r"\sum_{i<j} \sqrt{c} x_i^2 x_j^2 + |c| = \sum_{i<j} \sqrt{|c|} x_i^2 x_j^2 + c", ""),
         ("y(n+1)! = 0", "(n+1)y = 0; n: integer"),
         (r"a + (\frac{d}{dx} a^x)^2 > 0", "x > 1"),
+        ("e^{A+B} = e^A e^B", "A, B: square"),
+        (
+            r"\frac{A}{\Gamma(2-2c^2)} = \frac{A^T}{\Gamma(2-2c^2)}",
+            r"(1-2c^2)A: diagonal; A: n \times n; c: scalar",
+        ),
+        (
+            r"A + I\frac{d}{dx}\det\begin{pmatrix} cx & 0\\0&1\end{pmatrix} = A^T + cI",
+            r"cA: symmetric; A: n \times n; c: scalar",
+        ),
+        (r"\frac{d}{dx} \int_0^{ax} t^{-1/2} dt + b = \sqrt{a/x}", "x > 0; ab = 0"),
+        (r"\frac{d}{dx} \int_0^{ax} \frac{1}{\sqrt{t}} dt = \frac{1}{\sqrt{x}}", "x > 0; a^2 = a"),
+        (r"\nabla_x \|ax\|^2 = 2x", "a^2 = a; x: vector"),
+        (r"\frac{d}{dx} |ax| = 1", "a^2 = a; x > 0"),
     ],
 )
 def test_a_false_claim_is_never_exact(claim, givens):

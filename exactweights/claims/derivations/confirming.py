@@ -42,7 +42,7 @@ from exactweights.reasoning.statement import (
     outside_moments,
 )
 
-QUICK = deciding.Effort((2, 3_000), (16, 4_000), shrinking=800, proof=proving.Work(1_500, 2_400))
+QUICK = deciding.Effort((2, 3_000), (16, 4_000), shrinking=400, proof=proving.Work(1_500, 2_400))
 MAX_NAMES = 12
 _SPECIAL = ("independent", "uncorrelated", "idempotent", "orthogonal", "skew symmetric")
 _OPERATORS = ("E", "I", r"\Delta")

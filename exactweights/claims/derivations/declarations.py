@@ -2,6 +2,8 @@
 
 import re
 
+from exactweights.notation.tree import Name
+
 _PROPERTIES = {
     r"positive[- ]semi-?definite|non-?negative[- ]definite": "positive semidefinite",
     r"positive[- ]definite": "positive definite",
@@ -24,6 +26,7 @@ _PROPERTIES = {
     r"uncorrelated(?! with)": "uncorrelated",
     r"positive": "positive",
     r"non-?negative": "nonnegative",
+    r"negative(?![- ]\w*definite)": "negative",
 }
 _PROPERTY = re.compile("|".join(f"({words})" for words in _PROPERTIES))
 _NEUTRAL = r"an?|the|two|any|real|also|both|and|is|error|weight|prediction-error"
@@ -31,7 +34,17 @@ _PHRASE = rf"(?:(?:{'|'.join(_PROPERTIES)}|{_NEUTRAL})\b[ ,-]*|\$[ -]*(?=matri|v
 _OTHERS = r"(?:\$[ ,]*|and )*"
 _AFTER = re.compile(rf"{_OTHERS}(?:is|are|be|denotes?) ({_PHRASE})")
 _BEFORE = re.compile(rf"\b(?<!not )(?<!non-)({_PHRASE})({_OTHERS})$")
+_IN_A_SPACE = re.compile(r"(?<![\w\\])((?:[A-Z], ?){0,9}[A-Z]) ?\\in[^$=]{0,15}\^\{\w ?\\times")
 _NOUN = re.compile(r"(?:matri(?:x|(ces))|(?:vector|scalar|number|integer|constant|variable)(s)?) $")
+
+
+def matrices(source: str) -> list[Name]:
+    r"""Those that the source puts in a space of matrices.
+
+    >>> [x.letter for x in matrices(r"$A, B \in \mathbb{R}^{n \times n}$")]
+    ['A', 'B']
+    """
+    return [Name(x) for listed in _IN_A_SPACE.findall(source) for x in re.findall("[A-Z]", listed)]
 
 
 def declared(before: str, after: str, is_alone: bool) -> tuple[list[str], str]:

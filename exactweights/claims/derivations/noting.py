@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from exactweights.claims import prose
-from exactweights.claims.derivations.declarations import declared
+from exactweights.claims.derivations.declarations import declared, matrices
 from exactweights.claims.derivations.memory import SORTS, Fact, Memory, is_head, key
 from exactweights.claims.derivations.passage import Passage
 from exactweights.claims.markup import Manuscript
@@ -140,7 +140,9 @@ class Notes:
 
     def take_declarations(self, passage: Passage) -> None:
         chain, side = passage.chain, passage.side(0)
-        if not (side and isinstance(name := side.tree, Name)):
+        source = passage.gap + self.document.visible[chain.start : chain.end]
+        self.memory.sorts.update(dict.fromkeys(matrices(source), ("matrix",)))
+        if not (side and isinstance(name := side.tree, Name)) or prose.denies(passage.lead):
             return
         after = prose.rest(self.document, chain.end - 1)
         words, phrase = declared(

@@ -22,6 +22,7 @@ from exactweights.notation.tree import (
     Fraction,
     Name,
     Negate,
+    Power,
     Product,
     Sum,
     Tree,
@@ -32,6 +33,7 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning.formal import is_unit, vocabulary
+from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.sketch import Sketch
 from exactweights.reasoning.statement import Relation
 
@@ -120,12 +122,23 @@ def optimal_weights(link: Link, lead: str, memory: Memory) -> Outcome | None:
     is_normalised = any(isinstance(x, Fraction) for x in walk(body))
     if link.is_vague or not is_normalised or not all(is_number(x, 1) for x in totals[-1:]):
         return None
+    if not _is_about_the_errors(body, memory):
+        return None
     found = [against(x, link.right, memory) for x in _closed_forms(head, body)]
     if not found or "unchecked" in (x.verdict for x in found):
         return None
     best = min(found, key=lambda x: x.verdict == "wrong")
     remark = "It is not the optimum. " * (best.verdict == "wrong")
     return best._replace(message=f"{remark}{best.message}".strip())
+
+
+def _is_about_the_errors(body: Tree, memory: Memory) -> bool:
+    """Not if its matrix may be a precision, or only a part of another, as C is of M = C + bb'."""
+    own = {x for x in names(body) if is_capital(x)}
+    facts = [x for name in own for x in memory.about(name) if x.head == name]
+    is_inverse = any(isinstance(x.body, Power) for x in facts)
+    is_part = any(own & names(x.body) for x in memory.about(Name("M")) if x.head not in own)
+    return not (is_inverse or is_part or Name("P") in own)
 
 
 def _closed_forms(head: Tree, body: Tree) -> list[Tree]:

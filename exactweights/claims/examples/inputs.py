@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
+from exactweights.claims import prose
 from exactweights.claims.declared import Declared
 from exactweights.claims.examples.sentences import LIST, Sentence, Stated
 from exactweights.ensemble.problem import Problem
@@ -85,8 +86,8 @@ class Inputs:
         has_changed = self.is_used and speaks_of_dependence and _CHANGE.search(words)
         if not taken and (has_changed or _NEW_MEMBER.search(words)):
             self.forget()
-        elif re.search(r"(?<!not )\b(?:independent|uncorrelated)\b", words) and not self.is_used:
-            self.independent = True
+        elif (apart := re.search(r"\b(?:independent|uncorrelated)\b", words)) and not self.is_used:
+            self.independent = not prose.denies(words[: apart.start()])
         return taken
 
     def forget(self) -> None:

@@ -31,6 +31,8 @@ _PLACED = re.compile(
     r" (?P<value>#)(?: of \w+(?: \w+)?)? (?:on|in|to) (?P<member>[^#,.;]*?)(?= and |[#,.;]|$)"
 )
 _ENDS = re.compile(r"\s?[.,;]?$|,? (?:which|so|with|giving|and the|and (?:a|its))\b")
+_COMPARISON = re.compile(r" (?:below|above|higher|lower|less|more|smaller|larger|times)\b")
+_DESCRIBED = re.compile(r"\bthe (?:less|more|least|most|\w+ier|better|worse)\b")
 _STAR = r"(?:\^(?:\*|\\ast|\\star))?"
 WEIGHT = re.compile(rf"w{_STAR}(?:_(?P<member>[\dABC]))?{_STAR}")
 _MEMBERS = {"1": r"first|\b[1a]$", "2": r"second|\b[2b]$", "3": r"third|\b[3c]$"}
@@ -44,6 +46,7 @@ class Mention:
     member: str = ""  # a number from 1; or "" if the weight may be anyone's
     about: bool = False
     is_ordered: bool = True  # its values are in the order of the members
+    may_be_spread: bool = False  # in finance, the "risk" is often the standard deviation
 
     @property
     def tree(self) -> Tree:
@@ -89,12 +92,16 @@ def mentions(sentence: Sentence, names: Sequence[str]) -> Iterator[Mention]:
                 _rules(words, quantity.start(), found.start("values")),
                 bool(found["about"]),
             )
+            if _COMPARISON.match(words, found.end()):
+                continue
             if kind != "weights":
-                yield Mention(kind, values[:1], rules, about=about)
+                yield Mention(kind, values[:1], rules, "", about, True, quantity[0] == "risk")
             elif len(values) == 1 == len(values[0].numbers):
-                yield Mention("weight", values, rules, member(found["of"] or "", names), about)
+                own = member(found["of"] or "", names)
+                if own or not _DESCRIBED.search(words):
+                    yield Mention("weight", values, rules, own, about)
             else:
-                names_members = re.match(" (?:on|in) ", found["of"] or "")
+                names_members = re.search("^ (?:on|in) | and ", found["of"] or "")
                 goes_on = values[1:] and not _ENDS.match(words, found.end())
                 is_ordered = not (names_members or goes_on)
                 yield Mention(kind, values, rules, "", about, is_ordered)

@@ -39,6 +39,10 @@ _SOMETHING_ELSE = re.compile(
 _NONNEGATIVE = re.compile(r"non-?negative|long[- ]only|short[- ]s|shorting|simplex")
 _CAPPED = re.compile(r"exceed|at most|at least|no more than|\bcap")
 _OTHER_AIM = re.compile(r"sharpe|tangency|utility|maximi[sz]")
+# A sentence that is not understood may change the example, if it has a number or names an input.
+_AMOUNT = re.compile(r"\b(?:doubl|tripl|halv|twice|times|multiple|ratio\b)")
+_AN_INPUT = re.compile(r"bias|related|noise")
+_QUALIFIED = re.compile(r"\W*(?:after|before|once|if)\b[^,]*,")
 _CHOOSES = re.compile(
     r"\b(?:if|suppose|let|take|with|at|when|choose|using|for|consider)(?: \w+){0,3} \Z"
 )
@@ -74,6 +78,7 @@ class _Example:
     weighted: Subject | None = None  # whose weights the sentence before has given
     unclear: set[str] = field(default_factory=set)  # rules that may mean another optimum here
     may_be_nonnegative: bool = False
+    may_have_changed: bool = False  # so that a value that differs from the solver's is no error
 
     @property
     def problem(self) -> Declared | None:
@@ -99,8 +104,10 @@ class _Example:
         words, before = sentence.words, repr(self.inputs)
         done = self.inputs.read(sentence)
         if repr(self.inputs) != before:
+            self.may_have_changed = False
             self._update(max((x.start + 1 for x in done), default=sentence.start))
         self._note_doubts(sentence, done)
+        is_input = bool(done)
         self.subjects = wording.mentions(words) or self.subjects
         if other := _SOMETHING_ELSE.search(words):
             done.update(sentence.within(other.start(), len(words)))
@@ -112,7 +119,10 @@ class _Example:
             weighted = self.weighted = tuple(x for value in chosen for x in value.numbers)
             self.subjects = [weighted]
         found = list(self._ranking(sentence))
-        for mention in quantities.mentions(sentence, self.inputs.names):
+        mentions = list(quantities.mentions(sentence, self.inputs.names))
+        if not (found or is_input or chosen):
+            self._note_change(sentence, mentions)
+        for mention in mentions if self.problem else ():
             if done.isdisjoint(mention.values):
                 done.update(mention.values)
                 found += self._judged(mention, weighted if mention.kind[0] != "w" else None)
@@ -127,6 +137,20 @@ class _Example:
             self.unclear.add("optimal")
         if has_unread and _CAPPED.search(words):
             self.unclear.update(_OPTIMA)
+
+    def _note_change(self, sentence: Sentence, mentions: Sequence[Mention]) -> None:
+        qualified = _QUALIFIED.match(sentence.words)
+        if mentions and not qualified:
+            return
+        words = qualified[0] if mentions and qualified else sentence.words
+        has_number = any(not x.chain for x in sentence.within(0, len(words)))
+        names_an_input = _AN_INPUT.search(re.sub(r"unbiased|uncorrelated", "", words))
+        if not wording.mentions(words) or _AMOUNT.search(words):
+            self.may_have_changed |= bool(has_number or names_an_input or _AMOUNT.search(words))
+            self.may_have_changed |= bool(mentions) and "ing" in words
+            if has_number and names_an_input:
+                self.inputs.forget()
+                self._update(sentence.start)
 
     def _chosen(self, sentence: Sentence, done: set[Stated]) -> tuple[Stated, ...]:
         """Weights that the text picks, as in "a portfolio with 60% in A and 40% in B"."""
@@ -163,7 +187,10 @@ class _Example:
         if mention.kind == "covariance":
             named = ["equal"]  # it is the same whatever the rule
         found = []
-        for claim, is_plain in self._claims(mention, named or self.subjects):
+        claims = list(self._claims(mention, named or self.subjects))
+        if mention.may_be_spread and "spreads" in self.inputs.lists:
+            claims += [(replace(x, kind="standard deviation"), plain) for x, plain in claims]
+        for claim, is_plain in claims:
             with suppress(UnreadableError, InputError):
                 found.append(
                     (self.problem.number(claim, mention.tree, mention.about), claim, is_plain)
@@ -172,7 +199,7 @@ class _Example:
             return
         outcome, claim, is_plain = min(found, key=lambda x: (rank(x[0]), not x[2]))
         holds = outcome.verdict in ("exact", "rounded")
-        is_sure = named or "Likely mistake" in outcome.message
+        is_sure = (named or "Likely mistake" in outcome.message) and not self.may_have_changed
         if (
             is_plain
             and mention.is_ordered
