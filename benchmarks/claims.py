@@ -28,7 +28,7 @@ def checked_digits(paragraph: str) -> Iterator[int]:
     text = document(paragraph, "text", "")
     for chain in chains(stream(text, {})):
         found = {k: verdict(chain, k, text.visible, ()) for k in chain.links()}
-        links = [k for k, x in found.items() if x and x.verdict != "unchecked"]
+        links = [k for k, x in found.items() if x and x.verdict not in ("unchecked", "given")]
         for side in sorted({j for k in links for j in (k, k + 1)}):
             for token in (t for t in chain.sides[side].tokens if t.kind == "NUMBER"):
                 yield from (i for i in range(token.start, token.end) if paragraph[i].isdigit())

@@ -73,7 +73,7 @@ def check_text(text: str, language: markup.Language = "markdown") -> CheckReport
     >>> check_text("Then $1/3 + 1/6 = 1/2 = 0.6$.")
     <text>:1:23: wrong: 1/2 = 0.6
         The left side is 0.5.
-    Checked 2 of 2 claims in 1 file: 1 exact, 0 rounded, 0 drift, 1 wrong; 0 unchecked.
+    Checked 2 of 2 claims in 1 file: 1 exact, 0 tested, 0 rounded, 0 drift, 1 wrong; 0 unchecked.
     """
     if language not in markup.LANGUAGES.values():
         raise InputError(f'language is {quote(language)}; use "markdown", "latex" or "text"')

@@ -155,6 +155,8 @@ def test_a_sum_over_the_wrong_index():
         f"Let $A = {A}$. Swap its two rows. The determinant is $-5$.",
         "One outcome gives $N = 6$, which gives $N = 5$.",
         r"The prior is $\pi(0.3) = 0.5$.",
+        r"Since $|z| = 1,$ $z \bar{z} = |z|^2,$ so $\bar{z} = \frac{1}{z}.$",
+        r"If $k=1$, then $3c=c-4$, and so $c=-2$. If $k=2$, then $3c=2(c-4) \Rightarrow 2c=-16$.",
         r"Let $Q = C^{-1}$. The optimum is $w = \frac{Q\mathbf 1}{\mathbf 1^TQ\mathbf 1}$.",
     ],
 )

@@ -105,7 +105,9 @@ class Notes:
         chain, document, memory = passage.chain, self.document, self.memory
         place = document.place(chain.relations[k].start if chain.relations else chain.start)
         fact = Fact(relation, place, memory.offset, memory.section, sure)
-        if passage.role == "supposed" or prose.is_qualified(document, chain.end):
+        is_a_case = passage.role != "assumed" and re.match(r"\W*(?:if|when) \$", passage.lead)
+        is_supposed = passage.role == "supposed" or (is_a_case and not names(relation.right))
+        if is_supposed or prose.is_qualified(document, chain.end):
             fact = replace(fact, until=self.base + prose.end_of_sentence(document, chain.end))
         return replace(fact, firm_until=self._firm_until(passage, relation))
 

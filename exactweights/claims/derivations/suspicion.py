@@ -79,7 +79,8 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     """Whether so little is left to chance that a repair would mean something."""
     left, right = link.left.tree, link.right.tree
     if view.assumptions:
-        return view.assumptions == (link.previous,) and not view.rewrites and _rearranges(link)
+        is_next = view.assumptions == (link.previous,) and not view.rewrites
+        return is_next and _rearranges(link) and not _has_second_premise(link, memory)
     exponents = (x.exponent for x in view.parts if isinstance(x, Power) and x.base == Name("e"))
     if any(Name("i") in names(x) for x in exponents):
         return False  # it is complex
@@ -123,6 +124,14 @@ def _rearranges(link: Link) -> bool:
     products = (x for x in walk(now) if isinstance(x, Fraction | Power | Product | Times))
     is_linear = not any(len(vocabulary(x)) > 1 for x in products)
     return link.is_inferred or (not is_linear and size(now) >= 8)
+
+
+def _has_second_premise(link: Link, memory: Memory) -> bool:
+    """As in "since |a| = 1, ab = |a|^2, so b = 1/a"."""
+    assert link.previous
+    parts = {*walk(link.previous.relation.difference)}
+    values = (x for x in memory.equations if x is not link.previous and not names(x.body))
+    return any(x.head in parts and x.section == memory.section for x in values)
 
 
 def _kinds(link: Link, view: View) -> tuple[Kind, ...]:
