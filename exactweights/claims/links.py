@@ -95,6 +95,8 @@ def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
     match right:
         case Brackets("(", Number()) if x == -y:
             return "brackets may mark a negative amount"
+        case Brackets("[", Number()) if isinstance(left, Brackets) and len(nodes) == 4:
+            return "the brackets may stand for classes"
         case Call("factorial", (Number(value),)) if x == value:
             return "the last sign may be an exclamation mark"
     if relation == "=" and k + 1 < len(chain.relations) and _goes_on_from(left, right):

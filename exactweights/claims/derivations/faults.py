@@ -34,7 +34,7 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning import identities
 from exactweights.reasoning.decision import Decision
-from exactweights.reasoning.formal import has_matrices, mentions, vocabulary
+from exactweights.reasoning.formal import has_matrices, has_moments, mentions, vocabulary
 from exactweights.reasoning.naming import is_capital
 
 _ROOTS_OF_UNITY = set(map(Name, ("i", "j", r"\omega", r"\zeta")))  # i * i may be -1
@@ -98,6 +98,8 @@ def _is_worked_out(link: Link, view: View, memory: Memory) -> bool:
         return False
     if any(isinstance(x, Number) and x.is_decimal for x in inner) or isinstance(view.left, Apply):
         return False
+    if has_moments(inner):
+        return False  # what is differentiated by is not random, so E(x) is a function
     ours, theirs = (names(x) - {*CONSTANTS} for x in (view.left, view.right))
     variables = names(view.left.variable) if isinstance(view.left, Derivative) else ours
     is_explicit = not isinstance(getattr(view.left, "body", None), Name)

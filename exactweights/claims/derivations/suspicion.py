@@ -84,6 +84,8 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     exponents = (x.exponent for x in view.parts if isinstance(x, Power) and x.base == Name("e"))
     if any(Name("i") in names(x) for x in exponents):
         return False  # it is complex
+    if any(map(_may_apply_an_operator, view.parts)):
+        return False
     others = [x for x in view.parts if not (isinstance(x, Name) and is_unit(x))]
     if others != view.parts and not (has_matrices(others) or any(map(is_capital, others))):
         return False  # I may be anything
@@ -115,6 +117,12 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     return is_large and is_defined and size(left, right) >= 7 and link.role in _RESTATED
 
 
+def _may_apply_an_operator(part: Tree) -> bool:
+    """A difference, a variation and a gradient follow the product rule, which a factor does not."""
+    factors = part.factors[:-1] if isinstance(part, Product) else ()
+    return any(getattr(x, "letter", "") in (r"\Delta", r"\nabla", r"\partial") for x in factors)
+
+
 def _rearranges(link: Link) -> bool:
     """Two equations in a row may also be a system, or two exercises."""
     assert link.previous
@@ -139,6 +147,8 @@ def _kinds(link: Link, view: View) -> tuple[Kind, ...]:
     has_limit = any(getattr(x, "kind", "") == "limit" for x in view.parts)
     if has_limit and any(getattr(x, "function", "") == "abs" for x in view.parts):
         return ()  # it may be taken from one side
+    if has_limit and view.rewrites:
+        return ()  # 1/n and -1/n have the same limit
     is_conditional = link.is_vague and has_moments(view.parts)
     if link.vanishes or has_limit or len(view.rewrites) > (not is_conditional):
         return ("sign",)
