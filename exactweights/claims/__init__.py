@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactweights.claims import markup
-from exactweights.claims.finding import CheckReport, Finding
+from exactweights.claims.finding import CheckReport, Finding, Outcome
 from exactweights.claims.reader import Reader
 from exactweights.errors import InputError, quote
 from exactweights.notation.macros import Macro
@@ -96,7 +96,7 @@ def check_claims(
     declared = Declared(lambda: (problem, problem.members.bounds(nonnegative, lower, upper)))
     return CheckReport(
         tuple(
-            Finding("<claims>", None, k, 1, listed.describe(*item), *listed.judge(declared, *item))
+            _listed(k, listed.describe(*item), listed.judge(declared, *item))
             for k, item in enumerate(claims.items(), 1)
         )
     )
@@ -106,9 +106,11 @@ def check_always(claim: str, given: str = "") -> CheckReport:
     """Search a class of problems, such as "unbiased, independent", for a counterexample."""
     from exactweights.claims import listed
 
-    return CheckReport(
-        (Finding("<claims>", None, 1, 1, claim, *listed.judge_general(claim, given)),)
-    )
+    return CheckReport((_listed(1, claim, listed.judge_general(claim, given)),))
+
+
+def _listed(number: int, source: str, outcome: Outcome) -> Finding:
+    return Finding("<claims>", None, number, 1, source, outcome.verdict, outcome.message)
 
 
 def _files(path: Path) -> Iterator[Path]:

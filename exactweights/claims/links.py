@@ -92,6 +92,8 @@ def _habit(chain: Chain, k: int, left: Tree, right: Tree) -> str:
         return "the tuples may be cycles or sets"
     if bare and k == 0 and isinstance(left, Number) and not _is_percentage(right):
         return "one bare number set equal to another is a label, a conversion or a contradiction"
+    if isinstance(left, Number) and isinstance(right, Number) and not chain.sides[0].tokens:
+        return "each number may be a bound of its own, as in a table"
     match right:
         case Brackets("(", Number()) if x == -y:
             return "brackets may mark a negative amount"

@@ -75,7 +75,13 @@ def check_file(text: str, path: str) -> Iterator[Finding]:
         )
         at = match.start(1) if match else start
         return Finding(
-            path, None, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), source, *outcome
+            path,
+            None,
+            text.count("\n", 0, at) + 1,
+            at - text.rfind("\n", 0, at),
+            source,
+            outcome.verdict,
+            outcome.message,
         )
 
     listed = {kind: _tables(data.pop(kind, []), kind) for kind in places}

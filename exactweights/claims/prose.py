@@ -111,6 +111,19 @@ def denies(lead: str) -> bool:
     return bool(_DENIAL.search(re.split(r"[;:]|\bbut\b", lead)[-1]))
 
 
+def introduces(lead: str, after: str) -> bool:
+    """Whether the name between these words starts afresh: "now let x", or "let x be any"."""
+    is_subject = re.search(r"\b(?:let|suppose|assume|take)(?: now| instead)?(?: that)? \$$", lead)
+    return bool(
+        is_subject and re.search(r"\b(?:now|instead)\b|\$ be an?y?\b", f"{lead} {after[:9]}")
+    )
+
+
+def decomposes(lead: str) -> bool:
+    """In "factor M = A'A", A is new and M stays what it was."""
+    return bool(re.search(r"\b(?:writ(?:e|ing)|factor|decompose) \$$", lead))
+
+
 def withdraws(gap: str) -> bool:
     return bool(_WITHDRAWAL.search(gap[-REACH:]))
 

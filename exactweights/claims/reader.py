@@ -113,7 +113,8 @@ def _finding(document: Manuscript, at: int, start: int, end: int, outcome: Outco
     )
     if len(source) > MAX_SOURCE:
         source = f"{source[: MAX_SOURCE // 2]} ... {source[-MAX_SOURCE // 2 :]}"
-    return Finding(document.path, document.cell, *document.position(at), source, *outcome)
+    place = document.path, document.cell, *document.position(at)
+    return Finding(*place, source, outcome.verdict, outcome.message)
 
 
 def _excused(document: Manuscript, mark: Directive) -> range:

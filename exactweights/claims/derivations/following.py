@@ -36,7 +36,7 @@ class Follower:
         self.notes = Notes(document, memory, base)
         self.example: Declared | None = None
         self.passages: list[Passage] = []
-        self.end = section.start  # of what has been read
+        self.start = self.end = section.start  # of what has been read
         proof = _PROOF.search(document.source, section.start, section.end)
         self.end_of_theorem = (proof.start() if proof else section.end) * section.is_theorem
         self.promised: list[tuple[Passage, Fact]] = []  # by the theorem, and not yet checked
@@ -78,7 +78,7 @@ class Follower:
         lead = prose.lead(self.document, chain.start)
         gap = self.document.visible[self.end : chain.start]
         if prose.withdraws(gap):
-            self.memory.conditions = []
+            self.memory.withdraw()
         is_listed = bool(self.passages and self.passages[-1].chain.relations)
         sides = expressions(chain, self.memory.functions, self.memory.values)
         return Passage(chain, sides, lead, prose.role(lead, gap, is_listed), gap)
@@ -124,7 +124,11 @@ class Follower:
         lead, memory = passage.lead, self.memory
         if link.sign != "=" or link.is_continued:
             return steps.judged(link, memory)
-        found = optimality.optimal_weights(link, lead, memory) or steps.judged(link, memory)
+        start = passage.chain.start
+        earlier = self.document.visible[max(self.start, start - 3 * prose.REACH) : start]
+        found = optimality.optimal_weights(link, lead, earlier, memory) or steps.judged(
+            link, memory
+        )
         if found.verdict != "unchecked":
             return found
         named = (
@@ -166,8 +170,8 @@ class Follower:
             return None
         if link.role in ("assumed", "supposed", "beside"):
             return Outcome("given", "it is assumed")
-        if place := self.memory.stipulated.get(Relation(head, link.sign, body)):
-            return Outcome("given", f"it repeats {place}")
+        if earlier := self.memory.stipulated.get(Relation(head, link.sign, body)):
+            return Outcome("given", f"it repeats {earlier.place}")
         is_new = key(head) not in self.memory.seen or not vocabulary(body)
         is_result = link.role == "concluded" or passage.chain.start < self.end_of_theorem
         is_definition = is_head(head) and link.sign == "=" and head not in walk(body)

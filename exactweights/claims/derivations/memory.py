@@ -5,10 +5,11 @@ hold for their example or section, and what follows "if" only for its sentence.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 
 from exactweights.claims.derivations.expressions import bound_names
 from exactweights.notation import tolerant
@@ -32,12 +33,13 @@ from exactweights.notation.tree import (
 )
 from exactweights.reasoning.calculus import differential
 from exactweights.reasoning.formal import is_unit, vocabulary
+from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.scope import TO_THE_END
 from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
 
 PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
+SENTENCE = 250  # characters
 SORTS = (*NONSCALAR, "row vector", "scalar")
-_LASTING = ("symmetric", "positive semidefinite")
 _INDICES = tuple("ijkt")
 
 
@@ -48,9 +50,10 @@ class Fact:
     offset: int
     section: int
     sure: bool = True  # it is given or confirmed, and not only claimed
-    until: float = float("inf")  # the offset after which it is no longer assumed
+    until: float = inf  # the offset after which it is no longer assumed
     is_result: bool = False  # it was confirmed
-    firm_until: float = float("inf")  # after which a value may have been given only in passing
+    firm_until: float = inf  # after which a value may have been given only in passing
+    premises: frozenset["Fact"] = frozenset()  # the givens that it rests on, and ends with
 
     @property
     def head(self) -> Tree:
@@ -74,6 +77,19 @@ class Fact:
     @property
     def is_value(self) -> bool:
         return not self.words[1]
+
+
+def _lasts(fact: Fact) -> bool:
+    """Past its section. A definition does, and a result for as long as its premises do."""
+    is_general = not fact.is_value and fact.until == inf
+    return is_general and (is_head(fact.head) or fact.is_result or is_head(fact.body))
+
+
+def _is_domain(given: Fact, function: Fact) -> bool:
+    """As in "for w with 1'w = 1, let R(w) = ...". What is derived under it lasts with R."""
+    about = {x for x in names(given.relation.difference) if not is_unit(x)}
+    is_beside = abs(given.offset - function.offset) < SENTENCE
+    return is_beside and not is_head(given.head) and about <= {*parameters(function.head)}
 
 
 def is_head(tree: Tree) -> bool:
@@ -117,41 +133,58 @@ class Memory:
     conditions: list[Fact] = field(default_factory=list)  # inequalities and properties
     sorts: dict[Name, tuple[str, ...]] = field(default_factory=dict)
     functions_by_letter: dict[Tree, Fact] = field(default_factory=dict)  # for the L of dL/dw
-    stipulated: dict[Relation, str] = field(default_factory=dict)  # anywhere, with the place
+    stipulated: dict[Relation, Fact] = field(default_factory=dict)  # in any section
     dependent: set[Name] = field(default_factory=set)  # said to depend on something
     varying: set[Tree] = field(default_factory=set)  # given two meanings in this section
     seen: set[Tree] = field(default_factory=set)
     _touched: set[Tree] = field(default_factory=set)  # in this section
+    _ended: set[Fact] = field(default_factory=set)
 
     def begin_section(self) -> None:
         self.section += 1
-        is_plain = all(x.relation.sign in _LASTING for x in self.conditions)
+        self.withdraw()
+        functions = [x for x in self.equations if _lasts(x) and parameters(x.head)][-EQUATIONS:]
+        local = (x for x in self.equations if not _lasts(x))
+        self._ended.update(x for x in local if not any(_is_domain(x, f) for f in functions))
         for head in self._touched:
-            self.facts[head] = [x for x in self.facts[head] if self._lasts(x, is_plain)]
+            self.facts[head] = [x for x in self.facts[head] if _lasts(x) and self.stands(x)]
         self._touched = set()
-        self.equations, self.conditions, self.varying = [], [], set()
+        self.equations, self.varying = [], set()
 
-    def _lasts(self, fact: Fact, is_plain: bool) -> bool:
-        """A definition does, and a result if nothing special was assumed beside it."""
-        is_old, is_result = fact.section < self.section - 1, fact.is_result and is_plain
-        is_general = not fact.is_value and fact.until == float("inf")
-        return is_old or (is_general and (is_head(fact.head) or is_result or is_head(fact.body)))
+    def withdraw(self) -> None:
+        """End the inequalities and the properties."""
+        self._ended.update(self.conditions)
+        self.conditions = []
+
+    def forget(self, name: Name) -> None:
+        """The text introduces it afresh."""
+        own = [x for x in self.conditions if x.head == name]
+        self._replace([*own, *self.facts.get(key(name), ())])
+
+    def _replace(self, facts: Sequence[Fact]) -> None:
+        self._ended.update(facts)
+        for fact in facts:
+            self.stipulated.pop(fact.relation, None)
+
+    def stands(self, fact: Fact) -> bool:
+        return fact not in self._ended and self._ended.isdisjoint(fact.premises)
 
     def is_assumed(self, fact: Fact) -> bool:
-        return fact.sure and self.offset <= fact.until
+        return fact.sure and self.offset <= fact.until and self.stands(fact)
 
     def learn(self, fact: Fact, replaces: bool = False) -> None:
         """A value always replaces a value. A definition `replaces` others, where a result adds."""
         if fact.relation.sign != "=":
             self.conditions = [*self.conditions[-4 * EQUATIONS :], fact]
             return
-        self.equations.append(fact)
         self._file(fact, replaces)
+        self.equations.append(fact)
         # Such as e_j = f_j - y, or E[x] = m, which is also used from right to left.
         is_family = key(fact.head) != fact.head and isinstance(fact.head, Name)
         is_reversed = not is_head(fact.head) and isinstance(fact.body, Name) and names(fact.head)
         if replaces and not fact.is_value and (is_reversed or (is_family and children(fact.body))):
-            self._file(replace(fact, relation=Relation(fact.body, "=", fact.head)), False)
+            turned = Relation(fact.body, "=", fact.head)
+            self._file(replace(fact, relation=turned, premises=fact.premises | {fact}), False)
 
     def _file(self, fact: Fact, replaces: bool) -> None:
         if isinstance(fact.head, Number) or fact.head in walk(fact.body):
@@ -168,6 +201,7 @@ class Memory:
         ]
         if replaces and any(x.section == self.section and x.body != fact.body for x in rivals):
             self.varying.add(head)
+        self._replace([x for x in rivals if x.body != fact.body and x not in fact.premises])
         kept = [x for x in old if x not in rivals and x.relation != fact.relation]
         self.facts[head] = [*kept[-2 * PER_HEAD :], fact]
         if isinstance(head, Name) and parameters(fact.head) and is_head(fact.head):
@@ -183,7 +217,7 @@ class Memory:
             return [replace(function, relation=meaning)] * (
                 part.variable in parameters(function.head)
             )
-        return [x for x in reversed(found) if instance(x, part)]
+        return [x for x in reversed(found) if self.stands(x) and instance(x, part)]
 
     @property
     def functions(self) -> "_Letters":
@@ -195,7 +229,7 @@ class Memory:
 
     def related(self, words: frozenset[str]) -> list[Fact]:
         """The latest equations of the section that share a name with these."""
-        recent = self.equations[: -3 * EQUATIONS : -1]
+        recent = filter(self.stands, self.equations[: -3 * EQUATIONS : -1])
         return [x for x in recent if vocabulary(x.relation.difference) & words][:EQUATIONS]
 
 
@@ -224,7 +258,11 @@ def instance(fact: Fact, part: Tree) -> Tree | None:
     own = parameters(head)
     if len(own) != len(part.arguments) or not all(x in names(body) for x in own):
         return None
-    if any(isinstance(x, Derivative) for x in walk(body)) and own != part.arguments:
+    # The x_i of SD(X) are the values of X, and not those of another argument.
+    entries = {x.letter.lower() for x in names(body) if x.subscript} & {
+        x.letter.lower() for x in own if is_capital(x)
+    }
+    if (entries or any(isinstance(x, Derivative) for x in walk(body))) and own != part.arguments:
         return None
     for _ in range(part.orders[0]):
         if own == part.arguments:

@@ -95,11 +95,20 @@ class Notes:
             return
         sure = "unchecked" not in verdicts and not (left.vague or right.vague)
         fact = self._fact(passage, Relation(head, "=", body), k, sure)
-        self.previous = fact = replace(fact, is_result=sure and "given" not in verdicts)
+        used = [x for j in range(first, k + 1) for x in passage.outcomes[j].premises]
+        self.previous = fact = replace(
+            fact,
+            is_result=sure and "given" not in verdicts,
+            until=min(x.until for x in (fact, *used)),
+            premises=frozenset(x for x in used if not x.is_result).union(
+                *(x.premises for x in used)
+            ),
+        )
         is_new = verdicts[0] == "given" or (verdicts[0] == "unchecked" and fact.is_value)
-        self.memory.learn(fact, replaces=is_new)
+        is_same = is_head(head) and self.memory.about(head) and prose.decomposes(passage.lead)
+        self.memory.learn(fact, replaces=is_new and not is_same)
         if verdicts == ["given"]:
-            self.memory.stipulated[fact.relation] = fact.place
+            self.memory.stipulated[fact.relation] = fact
 
     def _fact(self, passage: Passage, relation: Relation, k: int, sure: bool = True) -> Fact:
         chain, document, memory = passage.chain, self.document, self.memory
@@ -147,6 +156,8 @@ class Notes:
         if not (side and isinstance(name := side.tree, Name)) or prose.denies(passage.lead):
             return
         after = prose.rest(self.document, chain.end - 1)
+        if prose.introduces(passage.lead, "" if chain.relations else after):
+            self.memory.forget(name)
         words, phrase = declared(
             passage.lead, after, not chain.relations or passage.role == "assumed"
         )

@@ -112,8 +112,11 @@ def _explained(found: Outcome, remark: str, objective: Fact) -> Outcome:
     return found._replace(message=f"{remark[:-1]} of {objective.place}. {found.message}".strip())
 
 
-def optimal_weights(link: Link, lead: str, memory: Memory) -> Outcome | None:
-    """A formula for the weights that the text calls optimal, against the closed form."""
+def optimal_weights(link: Link, lead: str, earlier: str, memory: Memory) -> Outcome | None:
+    """A formula for the weights that the text calls optimal, against the closed form.
+
+    `earlier` is the source before it, which may say that the errors are uncorrelated.
+    """
     head, body = link.left.tree, link.right.tree
     is_weight = isinstance(head, Name) and head.letter[0] == "w" and head.subscript in ("", "1")
     if not (is_weight and _OPTIMAL.search(lead)) or _OTHER_AIM.search(lead.rpartition(")")[2]):
@@ -124,7 +127,8 @@ def optimal_weights(link: Link, lead: str, memory: Memory) -> Outcome | None:
         return None
     if not _is_about_the_errors(body, memory):
         return None
-    found = [against(x, link.right, memory) for x in _closed_forms(head, body)]
+    forms = _closed_forms(head, body, bool(re.search("independent|uncorrelated", earlier)))
+    found = [against(x, link.right, Memory(sorts=memory.sorts)) for x in forms]
     if not found or "unchecked" in (x.verdict for x in found):
         return None
     best = min(found, key=lambda x: x.verdict == "wrong")
@@ -141,13 +145,14 @@ def _is_about_the_errors(body: Tree, memory: Memory) -> bool:
     return not (is_inverse or is_part or Name("P") in own)
 
 
-def _closed_forms(head: Tree, body: Tree) -> list[Tree]:
+def _closed_forms(head: Tree, body: Tree, are_uncorrelated: bool) -> list[Tree]:
     """In the letters of `body`. A w with no subscript may be the weight of either member."""
     ones = [x for x in names(body) if x.letter == "1"]
     letters = [x for x in names(body) if not is_unit(x)]
     if len(ones) == len(letters) == 1:
         return [substituted(from_text(_ANY_SIZE), {Name("A"): letters[0], Name("u"): ones[0]})]
-    firsts = (_of_two(_FIRST_OF_TWO, list(map(from_text, entries))) for entries in _PAIRS)
+    pairs = (x for x in _PAIRS if are_uncorrelated or x[2] != "0")
+    firsts = (_of_two(_FIRST_OF_TWO, list(map(from_text, entries))) for entries in pairs)
     found = [x for x in firsts if names(x) == names(body)]
     seconds = [Sum((literal(1), Negate(x))) for x in found]
     return found if getattr(head, "subscript", "") else found + seconds

@@ -42,7 +42,7 @@ def against(meant: Tree, stated: Expression, memory: Memory, is_certain: bool = 
 def relying(outcome: Outcome, facts: Sequence[Fact]) -> Outcome:
     places = list(dict.fromkeys(x.place for x in sorted(facts, key=lambda x: x.offset)))
     lines = f" This relies on {listing(places)}." * bool(places)
-    return outcome._replace(message=f"{outcome.message}{lines}".strip())
+    return Outcome(outcome.verdict, f"{outcome.message}{lines}".strip(), tuple(facts))
 
 
 @dataclass

@@ -7,7 +7,7 @@ symbol away from an identity too.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -119,8 +119,11 @@ def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
 
 def _may_apply_an_operator(part: Tree) -> bool:
     """A difference, a variation and a gradient follow the product rule, which a factor does not."""
-    factors = part.factors[:-1] if isinstance(part, Product) else ()
-    return any(getattr(x, "letter", "") in (r"\Delta", r"\nabla", r"\partial") for x in factors)
+    return any(
+        getattr(a, "letter", "") in (r"\Delta", r"\nabla", r"\partial")
+        or (isinstance(a, Name) and getattr(b, "kind", "") == "row")  # as in span(a_1, ..., a_n)
+        for a, b in pairwise(part.factors if isinstance(part, Product) else ())
+    )
 
 
 def _rearranges(link: Link) -> bool:
