@@ -119,6 +119,10 @@ def introduces(lead: str, after: str) -> bool:
     )
 
 
+def concludes(lead: str) -> bool:
+    return bool(re.match(r"(?:so|thus|hence|therefore|consequently)\b[^$]*\$$", lead))
+
+
 def decomposes(lead: str) -> bool:
     """In "factor M = A'A", A is new and M stays what it was."""
     return bool(re.search(r"\b(?:writ(?:e|ing)|factor|decompose) \$$", lead))

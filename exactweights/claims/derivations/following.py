@@ -173,7 +173,8 @@ class Follower:
         if earlier := self.memory.stipulated.get(Relation(head, link.sign, body)):
             return Outcome("given", f"it repeats {earlier.place}")
         is_new = key(head) not in self.memory.seen or not vocabulary(body)
-        is_result = link.role == "concluded" or passage.chain.start < self.end_of_theorem
+        is_concluded = link.role == "concluded" or prose.concludes(passage.lead)
+        is_result = is_concluded or passage.chain.start < self.end_of_theorem
         is_definition = is_head(head) and link.sign == "=" and head not in walk(body)
         if is_definition and is_new and not is_result:
             return Outcome("given", f"it defines {spelled(head)}")
