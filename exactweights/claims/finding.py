@@ -3,12 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from exactweights.exact.display import printable
-
-if TYPE_CHECKING:
-    from exactweights.claims.derivations.memory import Fact
 
 Verdict = Literal["exact", "tested", "rounded", "drift", "wrong", "unchecked", "given"]
 
@@ -16,7 +13,7 @@ Verdict = Literal["exact", "tested", "rounded", "drift", "wrong", "unchecked", "
 class Outcome(NamedTuple):
     verdict: Verdict
     message: str = ""  # the exact value, or the reason why it is unchecked
-    premises: "tuple[Fact, ...]" = ()  # what the text has said that it relies on
+    premises: tuple[Any, ...] = ()  # the facts of a derivation's memory that it relies on
 
 
 @dataclass(frozen=True)
