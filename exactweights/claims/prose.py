@@ -52,6 +52,10 @@ _QUALIFIER = re.compile(
 )
 _BREAK = re.compile(r"(?P<item>\\item\b|\n *(?:\d+\.|\(?[a-h]\)) )|\n[ \t]*\n(?=[A-Z])")
 _DENIAL = re.compile(r"\b(?:not|cannot|never|nothing|neither|nor|no reason|false)\b|n't\b")
+_SUBJECT = re.compile(
+    r"\b(?:let|suppose|assume|take)(?: now| instead)?(?: that)? \$(?:,? and \$|, \$)*$"
+)
+_AFRESH = re.compile(r"\b(?:now|instead)\b|\$ (?:be (?:an?y?|arbitrary)|denote)\b")
 _NEW_CLAUSE = re.compile(r", (?:the|we|it|its|this|an?|one|there)\b")
 
 
@@ -113,10 +117,11 @@ def denies(lead: str) -> bool:
 
 def introduces(lead: str, after: str) -> bool:
     """Whether the name between these words starts afresh: "now let x", or "let x be any"."""
-    is_subject = re.search(r"\b(?:let|suppose|assume|take)(?: now| instead)?(?: that)? \$$", lead)
-    return bool(
-        is_subject and re.search(r"\b(?:now|instead)\b|\$ be an?y?\b", f"{lead} {after[:9]}")
-    )
+    return bool(_SUBJECT.search(lead) and _AFRESH.search(f"{lead} {after[:16]}"))
+
+
+def supposes(lead: str) -> bool:
+    return bool(re.search(r"\b(?:suppose|assume)(?: \w+){0,3} \$$", lead))
 
 
 def concludes(lead: str) -> bool:

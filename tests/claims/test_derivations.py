@@ -227,6 +227,41 @@ def test_givens_and_claims(text, expected):
     assert verdicts(text) == expected
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Otherwise,",
+        "In general,",
+        "For every real $c$,",
+        "For negative $c$,",
+        "That is absurd. Hence",
+        "If $c > 3$, then",
+        "Now double $c$. Then",
+        "Let $c$ denote the cost. Then",
+        "\n\n---\n\nThen",
+    ],
+)
+def test_a_supposition_proves_nothing_once_the_text_has_left_its_case(turn):
+    text = "Suppose $c = 2$. {} $c^2 = 2c$."
+    assert check_text(text.format("Then")).findings[-1].verdict == "exact"
+    assert check_text(text.format(turn)).findings[-1].verdict == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We want to show that $p = q$. We have $p - q = 0$.",
+        "Either $p = 0$ or $q = 0$. Hence $p + q = 0$.",
+        "We do not assume that $p = q$. Then $p - q = 0$.",
+        "- Suppose $p = q$.\n- So $p^2 - q^2 = 0$.",
+        "Suppose $P = Q$.\n\n# Next\n\nSo $P - Q = 0$.",
+        "Let $c = 2$. Then $c^2 = 2c$ for all real $c$.",
+    ],
+)
+def test_what_is_not_in_force_proves_nothing(text):
+    assert check_text(text).findings[-1].verdict == "unchecked"
+
+
 def test_givens_are_counted_apart():
     assert check_text("Let $a = 2$. Then $a^3 = 8$, and $b^2 = c$.").coverage == (
         "Checked 1 of 2 claims in 1 file: 1 exact, 0 tested, 0 rounded, 0 drift, 0 wrong; "

@@ -39,9 +39,7 @@ def is_settled(fact: Fact, memory: Memory) -> bool:
     is_near = fact.section == memory.section and memory.offset - fact.offset < NEAR
     is_moment = getattr(fact.body, "function", "") in MOMENTS
     is_general = is_moment or (len(fact.words[1]) > 1 and not _is_local(fact))
-    is_current = memory.offset <= (
-        min(fact.until, fact.firm_until) if fact.is_value else fact.until
-    )
+    is_current = memory.is_current(fact) and not (fact.is_value and memory.offset > fact.firm_until)
     if fact.is_value and key(fact.head) != fact.head and isinstance(fact.head, Name):
         return False  # q_i = 0.05 is mostly for some i
     is_general &= memory.offset - fact.offset < FAR

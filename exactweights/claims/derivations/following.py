@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactweights.claims import context, links, prose
 from exactweights.claims.chains import Chain
-from exactweights.claims.derivations import optimality, phrases, steps, suspicion
+from exactweights.claims.derivations import lifetimes, optimality, phrases, steps, suspicion
 from exactweights.claims.derivations.expressions import Expression, expressions
 from exactweights.claims.derivations.link import Link
 from exactweights.claims.derivations.memory import Fact, Memory, is_head, key
@@ -49,6 +49,7 @@ class Follower:
     def follow(self, chain: Chain, exact: Collection[fmpq], solved: Outcome | None) -> Passage:
         """`solved` is the solver's verdict on its value, for a first link that is open."""
         passage = self._passage(chain)
+        lifetimes.leave_cases(self.document, passage, self.memory)
         self.notes.take_declarations(passage)
         for k in chain.links():
             passage.outcomes[k] = self._guarded(passage, k, exact)

@@ -5,7 +5,7 @@ hold for their example or section, and what follows "if" only for its sentence.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,12 +17,15 @@ from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import CONSTANTS
 from exactweights.notation.tree import (
     Apply,
+    Call,
     Derivative,
     Iterated,
+    Layout,
     Name,
     Negate,
     Number,
     Sum,
+    Transpose,
     Tree,
     children,
     literal,
@@ -38,6 +41,7 @@ from exactweights.reasoning.scope import TO_THE_END
 from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
 
 PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
+KEPT = 100  # of a long section's equations, those that can lapse
 SENTENCE = 250  # characters
 SORTS = (*NONSCALAR, "row vector", "scalar")
 _INDICES = tuple("ijkt")
@@ -53,6 +57,7 @@ class Fact:
     until: float = inf  # the offset after which it is no longer assumed
     is_result: bool = False  # it was confirmed
     firm_until: float = inf  # after which a value may have been given only in passing
+    is_supposed: bool = False  # "suppose a = b" defines nothing
     premises: frozenset["Fact"] = frozenset()  # the givens that it rests on, and ends with
 
     @property
@@ -81,8 +86,17 @@ class Fact:
 
 def _lasts(fact: Fact) -> bool:
     """Past its section. A definition does, and a result for as long as its premises do."""
-    is_general = not fact.is_value and fact.until == inf
+    is_general = not (fact.is_value or fact.is_supposed) and fact.until == inf
     return is_general and (is_head(fact.head) or fact.is_result or is_head(fact.body))
+
+
+def _is_of_a_case(fact: Fact) -> bool:
+    """Unlike a definition, which holds in every case. But n = 2k is mostly for one."""
+    is_small = isinstance(fact.head, Name) and bool(re.fullmatch("[a-z]", str(fact.head)))
+    is_plain = not any(isinstance(x, Call | Iterated | Layout | Transpose) for x in walk(fact.body))
+    is_definition = fact.relation.sign == "=" and _lasts(fact) and not (is_small and is_plain)
+    is_function = fact.relation.sign == "=" and fact.is_general and bool(parameters(fact.head))
+    return not (is_definition or is_function or fact.is_result)
 
 
 def _is_domain(given: Fact, function: Fact) -> bool:
@@ -139,10 +153,12 @@ class Memory:
     seen: set[Tree] = field(default_factory=set)
     _touched: set[Tree] = field(default_factory=set)  # in this section
     _ended: set[Fact] = field(default_factory=set)
+    _lapsed: set[Fact] = field(default_factory=set)  # they may still explain a step, but prove none
 
     def begin_section(self) -> None:
         self.section += 1
         self.withdraw()
+        self._lapsed.update(x for x in self.equations if _lasts(x) and _is_of_a_case(x))
         functions = [x for x in self.equations if _lasts(x) and parameters(x.head)][-EQUATIONS:]
         local = (x for x in self.equations if not _lasts(x))
         self._ended.update(x for x in local if not any(_is_domain(x, f) for f in functions))
@@ -159,7 +175,21 @@ class Memory:
     def forget(self, name: Name) -> None:
         """The text introduces it afresh."""
         own = [x for x in self.conditions if x.head == name]
-        self._replace([*own, *self.facts.get(key(name), ())])
+        function = self.functions_by_letter.get(name)
+        self._replace([*own, *self.facts.get(key(name), ()), *([function] if function else [])])
+        self.lapse({name})
+
+    def lapse(self, about: Set[Name] | None = None, equations_only: bool = False) -> None:
+        """The text may have left the case in which it said something, of these names or of any."""
+        recent = self.equations[-KEPT:] + ([] if equations_only else self.conditions)
+        for fact in filter(_is_of_a_case, recent):
+            subject = fact.head if is_head(fact.head) else fact.relation.difference
+            if about is None or about & names(subject):
+                self._lapsed.add(fact)
+
+    def is_current(self, fact: Fact) -> bool:
+        has_lapsed = fact in self._lapsed or not self._lapsed.isdisjoint(fact.premises)
+        return self.offset <= fact.until and not has_lapsed
 
     def _replace(self, facts: Sequence[Fact]) -> None:
         self._ended.update(facts)
@@ -170,7 +200,7 @@ class Memory:
         return fact not in self._ended and self._ended.isdisjoint(fact.premises)
 
     def is_assumed(self, fact: Fact) -> bool:
-        return fact.sure and self.offset <= fact.until and self.stands(fact)
+        return fact.sure and self.is_current(fact) and self.stands(fact)
 
     def learn(self, fact: Fact, replaces: bool = False) -> None:
         """A value always replaces a value. A definition `replaces` others, where a result adds."""

@@ -6,8 +6,9 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from exactweights.claims import prose
+from exactweights.claims.derivations import lifetimes
 from exactweights.claims.derivations.declarations import declared, matrices
-from exactweights.claims.derivations.memory import SORTS, Fact, Memory, is_head, key
+from exactweights.claims.derivations.memory import SORTS, Fact, Memory, is_head, key, parameters
 from exactweights.claims.derivations.passage import Passage
 from exactweights.claims.markup import Manuscript
 from exactweights.notation.spelling import spelled
@@ -114,11 +115,23 @@ class Notes:
         chain, document, memory = passage.chain, self.document, self.memory
         place = document.place(chain.relations[k].start if chain.relations else chain.start)
         fact = Fact(relation, place, memory.offset, memory.section, sure)
-        is_a_case = passage.role != "assumed" and re.match(r"\W*(?:if|when) \$", passage.lead)
-        is_supposed = passage.role == "supposed" or (is_a_case and not names(relation.right))
-        if is_supposed or prose.is_qualified(document, chain.end):
-            fact = replace(fact, until=self.base + prose.end_of_sentence(document, chain.end))
-        return replace(fact, firm_until=self._firm_until(passage, relation))
+        return replace(
+            fact,
+            until=self.base + self._until(passage, relation),
+            firm_until=self._firm_until(passage, relation),
+            is_supposed=passage.role == "assumed" and prose.supposes(passage.lead),
+        )
+
+    def _until(self, passage: Passage, relation: Relation) -> float:
+        document, chain = self.document, passage.chain
+        is_a_case = re.match(r"\W*(?:if|when) \$", passage.lead) and not parameters(relation.left)
+        is_brief = (
+            is_a_case or passage.role == "supposed" or prose.is_qualified(document, chain.end)
+        )
+        if is_brief or lifetimes.is_only_mentioned(document, passage):
+            return prose.end_of_sentence(document, chain.end)
+        is_own = passage.role in ("assumed", "beside")
+        return (is_own and lifetimes.end_of_item(document, chain.start)) or inf
 
     def _firm_until(self, passage: Passage, relation: Relation) -> float:
         """A root of an equation, or a point on a curve, does not fix its letter."""

@@ -114,9 +114,9 @@ class _Step:
         own = [key(x) for x in (left, right) if not any(getattr(x, "orders", ()))]
         for fact in facts:
             names_something = is_head(fact.head) and key(fact.head) not in own
-            is_current = self.memory.offset <= fact.until
+            is_current = self.memory.is_current(fact)
             if not (is_current and (fact.sure or names_something)):
-                why = "is not checked" if is_current else "was only supposed"
+                why = "is not checked" if is_current else "may not hold here"
                 self.reason = f"it follows from {fact.place}, which {why}"
                 self.holds_formally = True
                 return None
