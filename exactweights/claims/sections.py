@@ -10,6 +10,7 @@ from exactweights.claims.markup import Manuscript
 _UNITS = r"example|exercise|problem|question|theorem|proposition|lemma|corollary|definition"
 _SECTION = re.compile(
     rf"^ {{0,3}}#{{1,6}}[ \t]|\\(?:chapter|(?:sub)*section|paragraph|{_UNITS})\b"
+    r"|(?<=\n\n)---+$"
     rf"|\\\w*(?:sol|exer)\w*\{{"
     rf"|\\begin\{{\w*(?:{_UNITS}|thm|ex)\w*\}}|\\end\{{\w*(?:example|solution|answer)\w*\}}"
     rf"|^[ \t]*(?:`{{3,}}|:{{3,}}) ?\{{[.#]?(?:prf:)?(?:{_UNITS}|ex[mr]-)"

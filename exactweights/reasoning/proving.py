@@ -9,6 +9,7 @@ from exactweights.kernel.rules import Fact
 from exactweights.kernel.terms import SCALAR, Term
 from exactweights.notation.arrays import Array
 from exactweights.notation.evaluate import ExhaustedError, Model, evaluate
+from exactweights.notation.limits import degree
 from exactweights.notation.tree import (
     Call,
     Iterated,
@@ -129,6 +130,16 @@ def _is_factorial(tree: Tree) -> bool:
     return isinstance(tree, Call) and tree.function == "factorial"
 
 
+def _is_seldom_zero(tree: Tree, n: Name) -> bool:
+    """At finitely many n. With 1 - (-1)^n as a divisor, no step would have both its ends."""
+    match tree:
+        case Product(factors):
+            return all(_is_seldom_zero(x, n) for x in factors)
+        case Power(Number(base)):
+            return bool(base)
+    return _is_factorial(tree) or degree(tree, n) is not None
+
+
 def _starts_from_zero(run: Iterated, shift: Tree) -> bool:
     """Whether n is at least 0 when the run has its first term."""
     return bool(evaluate(Sum((run.low, Negate(shift))), Model()) >= 0)
@@ -153,6 +164,8 @@ def _by_induction(
     for part, operand in restrictions(closed):
         about = names(operand)
         if n in about and (about != {n} or not (is_division(part) or _is_factorial(part))):
+            return
+        if n in about and not _is_seldom_zero(operand, n):
             return
         if isinstance(part, Power) and n in names(part.exponent):
             match part.exponent:  # any other may be negative or a fraction on the way

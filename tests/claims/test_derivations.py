@@ -219,7 +219,7 @@ def test_what_is_false_or_unfounded_is_not_confirmed(text):
         (r"Let $a \otimes b = c$.", "unchecked"),
         ("Solve $8w - 7 = 0$.", "given"),
         ("Suppose $x + y = 1$. Then $y = 1 - x$.", "given exact"),
-        ("Let $d = a - b$.\n\n# Later\n\nSo $d + b = a$.", "given exact"),
+        ("Let $D = a - b$.\n\n# Later\n\nSo $D + b = a$.", "given exact"),
         ("Let $d = a - b$. Now let $d = a + b$. So $d - b = a$.", "given given exact"),
     ],
 )

@@ -245,6 +245,8 @@ print(ew.prove("E[XYZ] = E[X]E[YZ]", "X, Y, Z: random"), ew.prove("(ABC)^T = C^T
         ("y(n+1)! = 0", "(n+1)y = 0; n: integer"),
         (r"a + (\frac{d}{dx} a^x)^2 > 0", "x > 1"),
         ("e^{A+B} = e^A e^B", "A, B: square"),
+        (r"\sum_{k=1}^n k = \frac{n(n+1) + (n-1)(n-3)(n-5)(n-7)}{1-(-1)^n}", ""),
+        (r"\sum_{k=1}^n k = \frac{n(n+1)}{2} + \frac{\max(0,n-50)}{1-(-1)^n}", ""),
         (
             r"\frac{A}{\Gamma(2-2c^2)} = \frac{A^T}{\Gamma(2-2c^2)}",
             r"(1-2c^2)A: diagonal; A: n \times n; c: scalar",

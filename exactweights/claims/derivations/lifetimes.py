@@ -12,13 +12,14 @@ from exactweights.claims.markup import Manuscript
 from exactweights.notation.tree import Name, names
 
 _OTHER_CASE = re.compile(
-    r"\b(?:otherwise|else(?:where)?|conversely|whereas (?:for|if|when)|in general|case \d|returning|later"
+    r"\b(?:otherwise|else(?:where)?|conversely|whereas (?:for|if|when)|in general|case \d"
+    r"|returning|later"
     r"|(?:other|second|general|opposite) (?:case|values?)|another|alternative"
     r"|contradict(?:s|ion\.)|absurd|impossible|completes the proof"
     r"|(?:drop|relax|remove) th\w+ (?:assumption|restriction|condition)|without independence"
     r"|(?:are|is) (?:dependent|correlated)|swap|interchang\w+|update)\b"
-    r"|\bcase \Z|contradiction\.|∎|\\end\{proof\}|^---+$",
-    re.IGNORECASE | re.MULTILINE,
+    r"|\bcase \Z|contradiction\.|∎|\\end\{proof\}",
+    re.IGNORECASE,
 )
 _LISTED = r"(?: \w+){0,3} \$(?:,? and \$|, \$)*$"
 _FOR_ANY = r"\b(?:all|every|any|arbitrary|general)"
