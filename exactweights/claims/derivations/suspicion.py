@@ -78,14 +78,14 @@ def formal_slip(
 def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     """Whether so little is left to chance that a repair would mean something."""
     left, right = link.left.tree, link.right.tree
+    if any(map(_may_apply_an_operator, view.parts)):
+        return False
     if view.assumptions:
         is_next = view.assumptions == (link.previous,) and not view.rewrites
         return is_next and _rearranges(link) and not _has_second_premise(link, memory)
     exponents = (x.exponent for x in view.parts if isinstance(x, Power) and x.base == Name("e"))
     if any(Name("i") in names(x) for x in exponents):
         return False  # it is complex
-    if any(map(_may_apply_an_operator, view.parts)):
-        return False
     others = [x for x in view.parts if not (isinstance(x, Name) and is_unit(x))]
     if others != view.parts and not (has_matrices(others) or any(map(is_capital, others))):
         return False  # I may be anything
