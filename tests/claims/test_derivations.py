@@ -156,6 +156,7 @@ def test_a_sum_over_the_wrong_index():
         "One outcome gives $N = 6$, which gives $N = 5$.",
         r"The prior is $\pi(0.3) = 0.5$.",
         "$> 3$ $> 120$ decisive",
+        r"Let $S(X) = \sqrt{\int_a^b (x - E[X])^2 f(x) dx}$. So $S(U) = S((X+Y)/n) = S(X+Y)/n$.",
         r"If $S=\mathrm{dg}(s_1,\ldots,s_n)$, then $S^{-1}=\mathrm{dg}(s_1^{-1},\ldots,s_n^{-1})$.",
         r"Computation shows $\frac{d}{dx} (E(x)) = E(x)$.",
         r"So $\Delta (u \cdot v) = u \cdot \Delta v + \Delta u \cdot v$.",

@@ -288,11 +288,12 @@ def instance(fact: Fact, part: Tree) -> Tree | None:
     own = parameters(head)
     if len(own) != len(part.arguments) or not all(x in names(body) for x in own):
         return None
-    # The x_i of SD(X) are the values of X, and not those of another argument.
-    entries = {x.letter.lower() for x in names(body) if x.subscript} & {
-        x.letter.lower() for x in own if is_capital(x)
-    }
-    if (entries or any(isinstance(x, Derivative) for x in walk(body))) and own != part.arguments:
+    # The x of SD(X) is a value of X, and not one of another argument.
+    values = {x.letter.lower() for x in own if is_capital(x)}
+    is_tied = any(
+        isinstance(x, Derivative) or getattr(x, "letter", "") in values for x in walk(body)
+    )
+    if is_tied and own != part.arguments:
         return None
     for _ in range(part.orders[0]):
         if own == part.arguments:
