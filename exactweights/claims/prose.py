@@ -137,8 +137,8 @@ def withdraws(gap: str) -> bool:
     return bool(_WITHDRAWAL.search(gap[-REACH:]))
 
 
-def goes_on_to_a_root(document: Manuscript, end: int) -> bool:
-    return bool(_TO_A_ROOT.match(rest(document, end - 1)))
+def goes_on_to_a_root(after: str) -> bool:
+    return bool(_TO_A_ROOT.match(after))
 
 
 def end_of_sentence(document: Manuscript, start: int) -> int:

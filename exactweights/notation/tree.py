@@ -317,3 +317,7 @@ def is_numeric(tree: Tree) -> bool:
 def size(*trees: Tree) -> int:
     """How many names and numbers they have."""
     return sum(isinstance(x, Name | Number) for tree in trees for x in walk(tree))
+
+
+def unsigned(tree: Tree) -> Tree:
+    return tree.value if isinstance(tree, Negate) else tree

@@ -7,12 +7,12 @@ from exactweights.notation.tree import (
     Extent,
     Fraction,
     Name,
-    Negate,
     Number,
     Power,
     Transpose,
     Tree,
     names,
+    unsigned,
     walk,
 )
 from exactweights.reasoning.statement import Relation
@@ -58,9 +58,7 @@ def pinning(givens: Sequence[Relation]) -> list[Relation]:
 
 
 def _may_be_a_root(part: Tree) -> bool:
-    if isinstance(part, Power) and isinstance(part.exponent, Negate):
-        part = Power(part.base, part.exponent.value)
-    return isinstance(part, Power) and not is_division(part)
+    return isinstance(part, Power) and not is_division(Power(part.base, unsigned(part.exponent)))
 
 
 def _is_closed(given: Relation) -> bool:

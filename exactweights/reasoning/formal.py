@@ -42,6 +42,7 @@ from exactweights.notation.tree import (
     mapped,
     names,
     substituted,
+    unsigned,
     walk,
 )
 from exactweights.reasoning.calculus import differential, with_differences
@@ -154,7 +155,7 @@ class Formal:
         integrals = [x for x in parts if isinstance(x, Iterated) and x.kind == "integral"]
         self.has_only_polynomials = not any(map(_is_formal, integrals))
         self.has_integrals = not self.has_only_polynomials or Call in map(
-            type, filter(_is_indefinite, parts)
+            type, filter(is_indefinite, parts)
         )
         # In dy/dx, y is a function of x.
         self.dependent = {
@@ -283,7 +284,7 @@ class Formal:
     def _power(base: Tree, exponent: Tree) -> Tree:
         if base == Constant("e"):
             return Call("exp", (exponent,))
-        count = exponent.value if isinstance(exponent, Negate) else exponent
+        count = unsigned(exponent)
         if isinstance(count, Number) and count.value.q == 1:
             return Power(base, literal(count.value if count is exponent else -count.value))
         return Power(base, exponent)
@@ -336,7 +337,7 @@ class Formal:
         return self.of(meant, bound)
 
 
-def _is_indefinite(part: Tree) -> bool:
+def is_indefinite(part: Tree) -> bool:
     return getattr(part, "function", "") == "antiderivative"
 
 

@@ -410,24 +410,14 @@ class Functions:
             case "binomial":
                 falling = self.gamma(x + 1) * self._over_gamma(x - values[1] + 1)
                 return falling * self.inverse(self.gamma(values[1] + 1))
-            case "sin" | "cos" | "tan":
-                sine, cosine = self.sine_and_cosine(x)
-                return (
-                    sine
-                    if function == "sin"
-                    else cosine
-                    if function == "cos"
-                    else sine * self.whole_power(cosine, -1)
-                )
-            case "sinh" | "cosh" | "tanh":
-                odd, even = ((self.exp(x) + sign * self.exp(-x)) / 2 for sign in (-1, 1))
-                return (
-                    odd
-                    if function == "sinh"
-                    else even
-                    if function == "cosh"
-                    else odd * self.whole_power(even, -1)
-                )
+            case "sin" | "cos" | "tan" | "sinh" | "cosh" | "tanh":
+                if function.endswith("h"):
+                    odd, even = ((self.exp(x) + sign * self.exp(-x)) / 2 for sign in (-1, 1))
+                else:
+                    odd, even = self.sine_and_cosine(x)
+                if function.startswith("tan"):
+                    return odd * self.whole_power(even, -1)
+                return odd if function.startswith("sin") else even
             case "arcsin" | "arccos" | "arctan":
                 return self.angle(function, x)
             case "min" | "max":

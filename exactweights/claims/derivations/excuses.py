@@ -1,6 +1,5 @@
 """Why a link need not be wrong that fails with what the text has said before it."""
 
-import re
 from collections.abc import Sequence
 
 from exactweights.claims.derivations.link import Link
@@ -48,5 +47,5 @@ def is_settled(fact: Fact, memory: Memory) -> bool:
 
 def _is_local(fact: Fact) -> bool:
     """A curve, or a small letter: these mean something else in the next example."""
-    is_small = isinstance(fact.head, Name) and re.fullmatch("[a-z]", str(fact.head))
-    return bool(is_small) or not names(fact.relation.difference).isdisjoint(map(Name, "xy"))
+    is_curve = not names(fact.relation.difference).isdisjoint(map(Name, "xy"))
+    return fact.is_of_a_small_letter or is_curve

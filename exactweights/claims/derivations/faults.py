@@ -30,6 +30,7 @@ from exactweights.notation.tree import (
     Tree,
     children,
     names,
+    unsigned,
     walk,
 )
 from exactweights.reasoning import identities
@@ -80,7 +81,7 @@ def _is_announced(link: Link, view: View, expands: bool, memory: Memory) -> bool
 def _is_rational(part: Tree) -> bool:
     """A root or a logarithm may rest on a sign that goes without saying."""
     if isinstance(part, Power):
-        power = part.exponent.value if isinstance(part.exponent, Negate) else part.exponent
+        power = unsigned(part.exponent)
         return isinstance(power, Number) and power.value.q == 1
     return not isinstance(part, Apply | Call | Derivative | Iterated | Layout | Subscripted)
 

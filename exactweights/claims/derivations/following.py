@@ -82,7 +82,8 @@ class Follower:
             self.memory.withdraw()
         is_listed = bool(self.passages and self.passages[-1].chain.relations)
         sides = expressions(chain, self.memory.functions, self.memory.values)
-        return Passage(chain, sides, lead, prose.role(lead, gap, is_listed), gap)
+        after = prose.rest(self.document, chain.end - 1)
+        return Passage(chain, sides, lead, after, prose.role(lead, gap, is_listed), gap)
 
     def _read_words(self, passage: Passage) -> None:
         found = phrases.in_words(passage, self.passages[-4:], self.memory)

@@ -42,7 +42,7 @@ def leave_cases(document: Manuscript, passage: Passage, memory: Memory) -> None:
         memory.lapse()
     if isinstance(first, str) or prose.infers(passage.gap):
         return
-    after = prose.rest(document, chain.end - 1)
+    after = passage.after
     if not chain.relations:
         is_released = _RELEASED.search(passage.lead) or re.match(r"\$ is not\b", after)
         if is_released and isinstance(first.tree, Name):
@@ -58,11 +58,11 @@ def leave_cases(document: Manuscript, passage: Passage, memory: Memory) -> None:
         memory.lapse({Name(x) for x in re.findall(r"\$(\\?[a-zA-Z]+)", source)[:1]})
 
 
-def is_only_mentioned(document: Manuscript, passage: Passage) -> bool:
+def is_only_mentioned(passage: Passage) -> bool:
     """As a goal, a question, one of two alternatives, or something denied."""
     clause = re.split(r"\b(?:then|so|hence|thus)\b", passage.lead)[-1]
     is_denied = re.search(r"\b(?:assume|true|mean|follow)(?: that)? \$$", clause)
-    is_first_choice = prose.rest(document, passage.chain.end - 1).startswith("$ or $")
+    is_first_choice = passage.after.startswith("$ or $")
     return bool(
         _ONLY_MENTIONED.search(clause) or is_first_choice or (is_denied and prose.denies(clause))
     )

@@ -83,6 +83,10 @@ class Fact:
     def is_value(self) -> bool:
         return not self.words[1]
 
+    @property
+    def is_of_a_small_letter(self) -> bool:
+        return isinstance(self.head, Name) and bool(re.fullmatch("[a-z]", str(self.head)))
+
 
 def _lasts(fact: Fact) -> bool:
     """Past its section. A definition does, and a result for as long as its premises do."""
@@ -92,9 +96,10 @@ def _lasts(fact: Fact) -> bool:
 
 def _is_of_a_case(fact: Fact) -> bool:
     """Unlike a definition, which holds in every case. But n = 2k is mostly for one."""
-    is_small = isinstance(fact.head, Name) and bool(re.fullmatch("[a-z]", str(fact.head)))
     is_plain = not any(isinstance(x, Call | Iterated | Layout | Transpose) for x in walk(fact.body))
-    is_definition = fact.relation.sign == "=" and _lasts(fact) and not (is_small and is_plain)
+    is_definition = (
+        fact.relation.sign == "=" and _lasts(fact) and not (fact.is_of_a_small_letter and is_plain)
+    )
     is_function = fact.relation.sign == "=" and fact.is_general and bool(parameters(fact.head))
     return not (is_definition or is_function or fact.is_result)
 

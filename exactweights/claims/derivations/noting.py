@@ -79,7 +79,7 @@ class Notes:
 
     def _await_root(self, passage: Passage, slope: Tree, sure: bool) -> None:
         """In "its derivative is 8w - 7, giving w = 7/8", it goes unsaid that it is set to zero."""
-        if len(names(slope)) == 1 and prose.goes_on_to_a_root(self.document, passage.chain.end):
+        if len(names(slope)) == 1 and prose.goes_on_to_a_root(passage.after):
             self.previous = self._fact(passage, Relation(slope, "="), 0, sure)
             self.memory.learn(self.previous)
 
@@ -114,9 +114,12 @@ class Notes:
     def _fact(self, passage: Passage, relation: Relation, k: int, sure: bool = True) -> Fact:
         chain, document, memory = passage.chain, self.document, self.memory
         place = document.place(chain.relations[k].start if chain.relations else chain.start)
-        fact = Fact(relation, place, memory.offset, memory.section, sure)
-        return replace(
-            fact,
+        return Fact(
+            relation,
+            place,
+            memory.offset,
+            memory.section,
+            sure,
             until=self.base + self._until(passage, relation),
             firm_until=self._firm_until(passage, relation),
             is_supposed=passage.role == "assumed" and prose.supposes(passage.lead),
@@ -128,7 +131,7 @@ class Notes:
         is_brief = (
             is_a_case or passage.role == "supposed" or prose.is_qualified(document, chain.end)
         )
-        if is_brief or lifetimes.is_only_mentioned(document, passage):
+        if is_brief or lifetimes.is_only_mentioned(passage):
             return prose.end_of_sentence(document, chain.end)
         is_own = passage.role in ("assumed", "beside")
         return (is_own and lifetimes.end_of_item(document, chain.start)) or inf
@@ -168,7 +171,7 @@ class Notes:
         self.memory.sorts.update(dict.fromkeys(matrices(source), ("matrix",)))
         if not (side and isinstance(name := side.tree, Name)) or prose.denies(passage.lead):
             return
-        after = prose.rest(self.document, chain.end - 1)
+        after = passage.after
         if prose.introduces(passage.lead, "" if chain.relations else after):
             self.memory.forget(name)
         words, phrase = declared(

@@ -19,6 +19,7 @@ class Passage:
     chain: Chain
     sides: list[Expression | str]  # or the reason why a side has no expression
     lead: str  # its sentence, up to it
+    after: str  # and from it on
     role: Role
     gap: str  # the source since the chain before
     outcomes: dict[int, Outcome] = field(default_factory=dict)

@@ -30,7 +30,7 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning.formal import vocabulary
+from exactweights.reasoning.formal import is_indefinite, vocabulary
 from exactweights.reasoning.statement import Relation
 
 MAX_VIEWS, MAX_FACTS, MAX_NODES = 6, 6, 400
@@ -87,7 +87,7 @@ class View:
 
 
 def _is_integral(part: Tree) -> bool:
-    return isinstance(part, Iterated) or getattr(part, "function", "") == "antiderivative"
+    return isinstance(part, Iterated) or is_indefinite(part)
 
 
 def _without_constant(result: Tree, integrand: Tree) -> Tree:
