@@ -44,9 +44,6 @@ _INFERENCE = re.compile(
     r"(?:and |which |this )?(?:so|hence|thus|therefore|gives|yield(?:s|ing)|implies|i\.e)(?: that)?"
     rf"|{_ROOT}|(?:solving|rearranging)(?: [a-z]+){{0,4}}? (?:gives|yields|we [a-z]+)"
 )
-_WITHDRAWAL = re.compile(
-    r"no longer|(?:drop|relax|without|remov)\w* (?:th\w+ )?(?:\w+ )?assumption"
-)
 _QUALIFIER = re.compile(
     r"(?:[\s,$&]|\\(?:[;,)\] ]|q?quad|text\{|mbox\{))*(?:if|when(?:ever)?)\b|, ?(?:\d|\\[lc]?dots)"
 )
@@ -131,10 +128,6 @@ def concludes(lead: str) -> bool:
 def decomposes(lead: str) -> bool:
     """In "factor M = A'A", A is new and M stays what it was."""
     return bool(re.search(r"\b(?:writ(?:e|ing)|factor|decompose) \$$", lead))
-
-
-def withdraws(gap: str) -> bool:
-    return bool(_WITHDRAWAL.search(gap[-REACH:]))
 
 
 def goes_on_to_a_root(after: str) -> bool:

@@ -78,8 +78,6 @@ class Follower:
         self.memory.offset = self.base + chain.start
         lead = prose.lead(self.document, chain.start)
         gap = self.document.visible[self.end : chain.start]
-        if prose.withdraws(gap):
-            self.memory.withdraw()
         is_listed = bool(self.passages and self.passages[-1].chain.relations)
         sides = expressions(chain, self.memory.functions, self.memory.values)
         after = prose.rest(self.document, chain.end - 1)

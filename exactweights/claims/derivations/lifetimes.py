@@ -16,7 +16,9 @@ _OTHER_CASE = re.compile(
     r"|returning|later"
     r"|(?:other|second|general|opposite) (?:case|values?)|another|alternative"
     r"|contradict(?:s|ion\.)|absurd|impossible|completes the proof"
-    r"|(?:drop|relax|remove) th\w+ (?:assumption|restriction|condition)|without independence"
+    r"|(?:in|for) the (?:second|third|next|other) (?!step|line|row|term|sum|(?:in)?equa)\w+"
+    r"|for (?:any|an arbitrary|a general) \w+(?=,)|no longer|without independence"
+    r"|(?:drop|relax|remov|without)\w* (?:th\w+ )?(?:\w+ )?(?:assumption|restriction|condition)"
     r"|(?:are|is) (?:dependent|correlated)|swap|interchang\w+|update)\b"
     r"|\bcase \Z|contradiction\.|∎|\\end\{proof\}",
     re.IGNORECASE,
@@ -28,10 +30,14 @@ _RELEASED = re.compile(
     + _LISTED
 )
 _FOR_ANY_AFTER = re.compile(rf"\$,? for {_FOR_ANY}(?: \w+){{0,2}} \$")
+_SUPPOSED_TO_BE = re.compile(
+    r"\b(?:(?:suppose|assume|if|when)(?: that)? \$ (?:is|are)\b|for an? [\w -]{1,40} \$(?:,|$))"
+)
 _ONLY_MENTIONED = re.compile(
     r"\b(?:either|whether|mistake|(?:want|wish|need|have) to (?:show|prove)|only (?:for|at))\b"
-    r"|\bor \$$|^is \$$"
+    r"|\b(?:or|line|curve|plane|circle|parabola) \$$|^is \$$"
 )
+_DEFINES_A_TERM = re.compile(r"\$ (?:is|are) [\w -]{1,40} (?:if|iff|when(?:ever)?)\b")
 _ITEM = re.compile(r"^[ \t]*(?:[-*|] |\d+\. |\(?[a-h]\) |\\item\b)", re.MULTILINE)
 
 
@@ -47,6 +53,10 @@ def leave_cases(document: Manuscript, passage: Passage, memory: Memory) -> None:
         is_released = _RELEASED.search(passage.lead) or re.match(r"\$ is not\b", after)
         if is_released and isinstance(first.tree, Name):
             memory.lapse({first.tree})
+        elif isinstance(first.tree, Name) and _is_supposed_to_be(passage):
+            if first.tree in memory.described:  # "suppose n is odd", after "suppose n is even"
+                memory.lapse({first.tree})
+            memory.described.add(first.tree)
     elif passage.role in ("assumed", "supposed", "beside", "solved"):
         # A condition on one letter starts a new case for it: "if x > 0", or "solve 5x = 10".
         about = {x for k in range(2) if (side := passage.side(k)) for x in names(side.tree)}
@@ -58,8 +68,14 @@ def leave_cases(document: Manuscript, passage: Passage, memory: Memory) -> None:
         memory.lapse({Name(x) for x in re.findall(r"\$(\\?[a-zA-Z]+)", source)[:1]})
 
 
+def _is_supposed_to_be(passage: Passage) -> bool:
+    return bool(_SUPPOSED_TO_BE.search(passage.lead[-50:] + passage.after[1:5]))
+
+
 def is_only_mentioned(passage: Passage) -> bool:
-    """As a goal, a question, one of two alternatives, or something denied."""
+    """As a goal, a question, a curve, one of two alternatives, or something denied."""
+    if not passage.chain.relations and _DEFINES_A_TERM.match(passage.after):
+        return True
     clause = re.split(r"\b(?:then|so|hence|thus)\b", passage.lead)[-1]
     is_denied = re.search(r"\b(?:assume|true|mean|follow)(?: that)? \$$", clause)
     is_first_choice = passage.after.startswith("$ or $")

@@ -41,7 +41,7 @@ from exactweights.reasoning.scope import TO_THE_END
 from exactweights.reasoning.statement import FAMILY, NONSCALAR, Relation
 
 PER_HEAD, EQUATIONS = 3, 8  # how many of the latest are kept
-KEPT = 100  # of a long section's equations, those that can lapse
+KEPT = 100  # equations after which a supposition lapses in any case
 SENTENCE = 250  # characters
 SORTS = (*NONSCALAR, "row vector", "scalar")
 _INDICES = tuple("ijkt")
@@ -155,6 +155,7 @@ class Memory:
     stipulated: dict[Relation, Fact] = field(default_factory=dict)  # in any section
     dependent: set[Name] = field(default_factory=set)  # said to depend on something
     varying: set[Tree] = field(default_factory=set)  # given two meanings in this section
+    described: set[Name] = field(default_factory=set)  # supposed in words to be something
     seen: set[Tree] = field(default_factory=set)
     _touched: set[Tree] = field(default_factory=set)  # in this section
     _ended: set[Fact] = field(default_factory=set)
@@ -162,7 +163,7 @@ class Memory:
 
     def begin_section(self) -> None:
         self.section += 1
-        self.withdraw()
+        self._ended.update(self.conditions)
         self._lapsed.update(x for x in self.equations if _lasts(x) and _is_of_a_case(x))
         functions = [x for x in self.equations if _lasts(x) and parameters(x.head)][-EQUATIONS:]
         local = (x for x in self.equations if not _lasts(x))
@@ -170,12 +171,7 @@ class Memory:
         for head in self._touched:
             self.facts[head] = [x for x in self.facts[head] if _lasts(x) and self.stands(x)]
         self._touched = set()
-        self.equations, self.varying = [], set()
-
-    def withdraw(self) -> None:
-        """End the inequalities and the properties."""
-        self._ended.update(self.conditions)
-        self.conditions = []
+        self.equations, self.conditions, self.varying, self.described = [], [], set(), set()
 
     def forget(self, name: Name) -> None:
         """The text introduces it afresh."""
@@ -210,10 +206,12 @@ class Memory:
     def learn(self, fact: Fact, replaces: bool = False) -> None:
         """A value always replaces a value. A definition `replaces` others, where a result adds."""
         if fact.relation.sign != "=":
+            self._lapsed.update(self.conditions[: -4 * EQUATIONS])
             self.conditions = [*self.conditions[-4 * EQUATIONS :], fact]
             return
         self._file(fact, replaces)
         self.equations.append(fact)
+        self._lapsed.update(filter(_is_of_a_case, self.equations[-KEPT - 1 : -KEPT]))
         # Such as e_j = f_j - y, or E[x] = m, which is also used from right to left.
         is_family = key(fact.head) != fact.head and isinstance(fact.head, Name)
         is_reversed = not is_head(fact.head) and isinstance(fact.body, Name) and names(fact.head)
@@ -246,12 +244,11 @@ class Memory:
         """The facts that rewrite it, the latest first."""
         found = self.facts.get(key(part), ())
         function = isinstance(part, Derivative) and self.functions_by_letter.get(part.body)
-        if function and function.section == self.section:
+        if function and function.section == self.section and self.stands(function):
             assert isinstance(part, Derivative)
             meaning = Relation(part, "=", replace(part, body=function.body))
-            return [replace(function, relation=meaning)] * (
-                part.variable in parameters(function.head)
-            )
+            derived = replace(function, relation=meaning, premises=function.premises | {function})
+            return [derived] if part.variable in parameters(function.head) else []
         return [x for x in reversed(found) if self.stands(x) and instance(x, part)]
 
     @property
