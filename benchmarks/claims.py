@@ -18,14 +18,14 @@ from pathlib import Path
 
 from exactweights.claims import check_text
 from exactweights.claims.chains import chains
+from exactweights.claims.documents.manuscript import Document
 from exactweights.claims.links import verdict
-from exactweights.claims.markup import document
 from exactweights.claims.stream import stream
 
 
 def checked_digits(paragraph: str) -> Iterator[int]:
     """Where the digits are, on either side of each link in numbers that is checked."""
-    text = document(paragraph, "text", "")
+    (text,) = Document("", "text", {None: paragraph}).manuscripts()
     for chain in chains(stream(text, {})):
         found = {k: verdict(chain, k, text.visible, ()) for k in chain.links()}
         links = [k for k, x in found.items() if x and x.verdict not in ("unchecked", "given")]

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from exactweights.claims import general, wording
 from exactweights.claims.chains import Chain
 from exactweights.claims.declared import SENTENCES, Claim, Declared
+from exactweights.claims.documents.manuscript import Manuscript
+from exactweights.claims.documents.surface import Directive
 from exactweights.claims.finding import Outcome
-from exactweights.claims.markup import Directive, Manuscript
 from exactweights.claims.values import REACH, Values
 from exactweights.ensemble import loading, problem_file
 from exactweights.errors import InputError

@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
-from exactweights.claims.markup import MATHS, Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
+from exactweights.claims.documents.surface import MATHS
 
 Role = Literal["assumed", "supposed", "beside", "concluded", "stated", "solved", ""]
 REACH = 400  # characters of a sentence
@@ -71,6 +72,11 @@ def _sentence_ends(text: str) -> list[int]:
 def rest(document: Manuscript, end: int) -> str:
     """The sentence from here on, likewise."""
     return plain(SENTENCE_END.split(document.prose[end : end + REACH], maxsplit=1)[0])
+
+
+def last_words(document: Manuscript, start: int) -> tuple[str, ...]:
+    """The few before here, which stay the same when a text is converted to another format."""
+    return tuple(re.findall("[a-z]{2,}", plain(document.prose[max(start - REACH, 0) : start]))[-5:])
 
 
 def plain(text: str) -> str:

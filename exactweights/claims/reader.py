@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from exactweights.claims import prose, silencing
 from exactweights.claims.chains import Chain, chains
+from exactweights.claims.derivations import notation
 from exactweights.claims.derivations.following import Follower
 from exactweights.claims.derivations.memory import Memory
+from exactweights.claims.documents.manuscript import Manuscript
 from exactweights.claims.finding import Finding, Outcome
-from exactweights.claims.markup import Directive, Manuscript
 from exactweights.claims.sections import Section, may_fix_a_problem, sections
 from exactweights.claims.stream import stream
 from exactweights.notation.macros import Macro
@@ -26,8 +28,9 @@ Problems = list[tuple[int, "Declared | None"]]  # each with the offset from whic
 class Reader:
     """Goes through the parts of one file, and carries along what they say."""
 
-    def __init__(self, macros: dict[str, Macro]) -> None:
+    def __init__(self, macros: dict[str, Macro], givens: Sequence[str] = ()) -> None:
         self.macros = macros
+        self.notation = notation.read(givens, macros)
         self.memory = Memory()
         self.base = 0  # the length of the parts so far
         self.problem: Declared | None = None  # that a comment has declared
@@ -38,22 +41,18 @@ class Reader:
         found.sort(key=lambda chain: chain.start)
         for section in sections(document):
             first, last = (bisect_left(found, x, key=lambda c: c.start) for x in section[:2])
-            if not section.goes_on:
+            if not (section.goes_on and self.memory.section):
                 self.memory.begin_section()
+                notation.assume(self.notation, self.memory, self.base + section.start)
             findings += self._section(document, section, found[first:last], problems)
         self.base += len(document.source)
-        marks = (d for d in document.directives if d.text.lower() == "false")
-        one_to_a_line = {document.position(mark.start)[0]: mark for mark in marks}
-        lines = {line for mark in one_to_a_line.values() for line in _excused(document, mark)}
-        return sorted(
-            (_on_purpose(f) if f.line in lines else f for f in findings),
-            key=lambda f: (f.line, f.column),
-        )
+        findings = silencing.silenced(findings, document)
+        return sorted(findings, key=lambda f: (f.line, f.column))
 
     def _marked(self, document: Manuscript, found: list[Chain]) -> tuple[list[Finding], Problems]:
         """The verdicts on what comments claim, and the problem that holds from each comment on."""
         findings, problems = [], [(0, self.problem)]
-        if others := [d for d in document.directives if d.text.lower() != "false"]:
+        if others := [d for d in document.directives if not silencing.is_silencer(d)]:
             from exactweights.claims.directives import follow  # the solver is slow to import
 
             for directive, problem, result in follow(document, others, found, self.problem):
@@ -114,24 +113,7 @@ def _finding(document: Manuscript, at: int, start: int, end: int, outcome: Outco
     if len(source) > MAX_SOURCE:
         source = f"{source[: MAX_SOURCE // 2]} ... {source[-MAX_SOURCE // 2 :]}"
     place = document.path, document.cell, *document.position(at)
-    return Finding(*place, source, outcome.verdict, outcome.message)
-
-
-def _excused(document: Manuscript, mark: Directive) -> range:
-    """The lines that a `false` mark covers: its own, or else the next line or displayed formula."""
-    text = document.visible
-    line_end = text.find("\n", mark.end)
-    own = text[text.rfind("\n", 0, mark.start) + 1 : line_end if line_end >= 0 else None]
-    start = end = mark.start
-    if not own.strip() and (following := re.compile(r"\S").search(text, mark.end)):
-        start = end = following.start()
-        k = bisect_left(document.formulas, start, key=lambda formula: formula.outer[0])
-        if k < len(document.formulas) and document.formulas[k].outer[0] == start:
-            end = document.formulas[k].outer[1]
-    return range(document.position(start)[0], document.position(end)[0] + 1)
-
-
-def _on_purpose(finding: Finding) -> Finding:
-    if finding.verdict not in ("wrong", "drift"):
-        return finding
-    return replace(finding, verdict="unchecked", message="it is marked as false on purpose")
+    found = Finding(
+        *place, source, *outcome[:2], proof=outcome.proof, span=(start, max(start, end))
+    )
+    return replace(found, context=prose.last_words(document, start)) if found.is_alarm else found

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactweights.claims import prose
-from exactweights.claims.markup import Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
 
 _UNITS = r"example|exercise|problem|question|theorem|proposition|lemma|corollary|definition"
 _SECTION = re.compile(
@@ -14,6 +14,7 @@ _SECTION = re.compile(
     rf"|\\\w*(?:sol|exer)\w*\{{"
     rf"|\\begin\{{\w*(?:{_UNITS}|thm|ex)\w*\}}|\\end\{{\w*(?:example|solution|answer)\w*\}}"
     rf"|^[ \t]*(?:`{{3,}}|:{{3,}}) ?\{{[.#]?(?:prf:)?(?:{_UNITS}|ex[mr]-)"
+    rf"|^[ \t]*\.\. (?:prf:)?(?:{_UNITS})::"
     rf"|^[*_> ]*(?:\\textbf\{{)?(?:worked )?(?:{_UNITS})(?: [\d.]+|[:.*}}])",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -41,7 +42,7 @@ def sections(document: Manuscript) -> list[Section]:
     shown = (x for x in found if "#" not in x[0][:4] or "#" in document.visible[slice(*x.span())])
     starts = {x.start(): bool(_THEOREM.search(x[0])) for x in shown}
     titles = (x for x in _TITLE.finditer(document.visible) if not prose.role(x[0].split()[-1], ""))
-    starts = {x.start(): False for x in titles} | starts
+    starts = {x.start(): False for x in titles} | dict.fromkeys(document.breaks, False) | starts
     edges = sorted({0, *starts, len(document.source)})
     return [Section(a, b, starts.get(a, False), a not in starts) for a, b in pairwise(edges)]
 

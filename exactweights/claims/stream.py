@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 from heapq import merge
 from typing import NamedTuple
 
-from exactweights.claims.markup import MATHS, Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
+from exactweights.claims.documents.surface import MATHS
 from exactweights.notation.macros import Macro, UnreadableError
 from exactweights.notation.tokens import OPERATORS, Token, tokenise
 
@@ -91,17 +92,13 @@ def _tokens(text: str, start: int, end: int, macros: Mapping[str, Macro]) -> lis
 
 
 def _formulas(document: Manuscript, macros: dict[str, Macro]) -> Iterator[_Run]:
-    pending = document.macros[::-1]
-    for formula in document.formulas:
-        while pending and pending[-1][0] < formula.end:
-            _, name, macros[name] = pending.pop()
+    for formula in document.formulas_under(macros):
         tokens = _tokens(document.visible, formula.start, formula.end, macros)
         if tokens and _follows_an_operator_word(document.prose, formula.outer[0]):
             tokens.insert(0, doubt("it may go on from the words before it", formula.start))
         if tokens and tokens[-1].kind == "NUMBER":
             tokens += _scale(document.prose, formula.outer[1])
         yield _Run(*formula.outer, "display" if formula.display else "inline", tokens)
-    macros.update((name, macro) for _, name, macro in reversed(pending))
 
 
 def _follows_an_operator_word(text: str, start: int) -> bool:

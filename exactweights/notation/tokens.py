@@ -72,7 +72,8 @@ _SIMPLE = {
 }
 _TYPOGRAPHY = r"""\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl
 \Biggr \, \! \: \displaystyle \textstyle \scriptstyle \nonumber \notag \qedhere \small \large
-\footnotesize \limits \thinspace \allowbreak \$ $ € £ \pounds \euro"""
+\footnotesize \limits \thinspace \allowbreak \$ $ € £ \pounds \euro
+\IEEEyesnumber \IEEEnonumber \IEEEyessubnumber \xspace"""
 _SILENT = set(_TYPOGRAPHY.split())
 _SPACES = {"\\ ", "\\\n", "~", r"\;"}
 _DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\vphantom"}
@@ -91,8 +92,9 @@ _PAIRS |= {r"\nicefrac": "divide", r"\binom": "binomial", r"\dbinom": "binomial"
 _PAIRS |= {r"\tbinom": "binomial"}
 _MATRIX = re.compile(r"([pbv]?)(small)?matrix\*?")
 _ROWS = re.compile(
-    r"(align|aligned|alignat|flalign|split|gather|gathered|eqnarray|equation|multline|dmath)\*?"
+    r"(align|aligned|alignat|flalign|split|gather|gathered|(IEEE)?eqnarray|equation|multline|dmath|empheq)\*?"
 )
+_WITH_AN_ARGUMENT = ("array", "alignat", "alignedat", "IEEEeqnarray", "empheq")
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
 _TRANSPOSE = r"(?:T|\\top|\\intercal|\\prime|\\(?:mathsf|mathrm|text|rm|sf) ?(?:T|\{T\}))"
 _STAR = r"(?:\*|\\ast|\\star)"
@@ -263,7 +265,7 @@ class _Reader:
             self._emit("UNKNOWN", f"{command}{{{words}}}")
 
     def _environment(self, begins: bool, name: str) -> None:
-        if begins and name.rstrip("*") in ("array", "alignat", "alignedat"):
+        if begins and name.rstrip("*") in _WITH_AN_ARGUMENT:
             argument(self.stack)
         if matrix := _MATRIX.fullmatch(name):
             self._emit("BEGIN" if begins else "END", "det" if matrix[1] == "v" else "matrix")
@@ -273,6 +275,8 @@ class _Reader:
     def _other(self, piece: str) -> None:
         if piece == r"\underline" and "POWER" in [token.kind for token in self.tokens[-2:]]:
             self._emit("UNKNOWN", piece)  # a falling power
+        elif piece == r"\num":
+            self._siunitx(argument(self.stack))
         elif piece in _SILENT or piece in _WRAPPERS:
             self.silent = self.place[0] if self.silent is None else self.silent
             if piece in (r"\left", r"\right") and self._next() == ".":
@@ -325,6 +329,15 @@ class _Reader:
             self._emit("UNKNOWN", piece + self._words())
         else:
             self._emit("UNKNOWN", piece)
+
+    def _siunitx(self, group: list[Piece]) -> None:
+        """Its numbers have a syntax of their own: 0.333(2) has an uncertainty, and no factor."""
+        words = "".join(piece for piece, _, _ in group).strip()
+        if re.fullmatch(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?", words):
+            self.silent = self.place[0] if self.silent is None else self.silent
+            self._push_groups(group)
+        else:
+            self._emit("UNKNOWN", rf"\num{{{words}}}")
 
     def _text(self, command: str, group: list[Piece]) -> None:
         words = "".join(piece for piece, _, _ in group).strip()

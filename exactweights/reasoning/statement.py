@@ -176,20 +176,9 @@ class _Declarations:
     def read(self, text: str, as_claim: bool) -> tuple[list[Relation], list[Relation]]:
         """The relations, and any conditions after a word such as "for"."""
         text = re.sub(r"^\s*\\[\[(]|\\[\])]\s*$", "", text).replace(":=", " =").replace(r"\:", " ")
-        if found := _MEMBERSHIP.fullmatch(text.strip("$ ")):
-            kind = {"N": "natural", "Z": "integer", "R": "scalar"}[found[2]]
-            sort = (
-                f"{'matrix' if _SHAPE.search(found[3]) else 'vector'} {found[3]}"
-                if found[3]
-                else kind
-            )
-            text = f"{found[1]}: {sort}"
-        if found := _DEFINITE.fullmatch(text.strip("$ ")):
-            text = f"{found[1]}: positive {_ORDERS[found[2]]}"
-        if not (found := _DECLARATION.fullmatch(text)):
+        if not (found := declaration(text)):
             return _relations(text)
-        subjects = [parse(part) for part, _ in _parts(found[1])]
-        words, shape = _properties(found[2])
+        subjects, words, shape = found
         relations = [
             x for word in words for subject in subjects for x in PROPERTIES[word][1](subject)
         ]
@@ -220,6 +209,20 @@ class _Declarations:
             relations += [Relation(Call("Cov", x), "=") for x in pairs]
         require("iid" not in words or len(named) == 1, "iid is for a family, such as X_i")
         return relations, []
+
+
+def declaration(text: str) -> tuple[list[Tree], list[str], tuple[str, ...]] | None:
+    """The subjects, properties and shape in a given such as "A, B: symmetric"."""
+    if found := _MEMBERSHIP.fullmatch(text.strip("$ ")):
+        kind = {"N": "natural", "Z": "integer", "R": "scalar"}[found[2]]
+        if found[3]:
+            kind = f"{'matrix' if _SHAPE.search(found[3]) else 'vector'} {found[3]}"
+        text = f"{found[1]}: {kind}"
+    if found := _DEFINITE.fullmatch(text.strip("$ ")):
+        text = f"{found[1]}: positive {_ORDERS[found[2]]}"
+    if not (found := _DECLARATION.fullmatch(text)):
+        return None
+    return [parse(part) for part, _ in _parts(found[1])], *_properties(found[2])
 
 
 def _listed(subjects: list[Tree]) -> list[Name]:

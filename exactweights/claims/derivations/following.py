@@ -14,8 +14,8 @@ from exactweights.claims.derivations.link import Link
 from exactweights.claims.derivations.memory import Fact, Memory, is_head, key
 from exactweights.claims.derivations.noting import Notes, lists_entries
 from exactweights.claims.derivations.passage import Passage
+from exactweights.claims.documents.manuscript import Manuscript
 from exactweights.claims.finding import Outcome
-from exactweights.claims.markup import Manuscript
 from exactweights.claims.sections import Section
 from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import is_number, walk

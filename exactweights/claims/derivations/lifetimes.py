@@ -8,7 +8,7 @@ import re
 from exactweights.claims import prose
 from exactweights.claims.derivations.memory import Memory
 from exactweights.claims.derivations.passage import Passage
-from exactweights.claims.markup import Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
 from exactweights.notation.tree import Name, names
 
 _OTHER_CASE = re.compile(

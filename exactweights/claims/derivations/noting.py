@@ -10,7 +10,7 @@ from exactweights.claims.derivations import lifetimes
 from exactweights.claims.derivations.declarations import declared, matrices
 from exactweights.claims.derivations.memory import SORTS, Fact, Memory, is_head, key, parameters
 from exactweights.claims.derivations.passage import Passage
-from exactweights.claims.markup import Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
 from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import (
     Call,

@@ -22,6 +22,7 @@ from exactweights.notation import readings
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import Layout, Tree, names, walk
+from exactweights.reasoning.decision import Decision
 from exactweights.reasoning.formal import has_matrices
 from exactweights.reasoning.sketch import Sketch
 
@@ -42,7 +43,15 @@ def against(meant: Tree, stated: Expression, memory: Memory, is_certain: bool = 
 def relying(outcome: Outcome, facts: Sequence[Fact]) -> Outcome:
     places = list(dict.fromkeys(x.place for x in sorted(facts, key=lambda x: x.offset)))
     lines = f" This relies on {listing(places)}." * bool(places)
-    return Outcome(outcome.verdict, f"{outcome.message}{lines}".strip(), tuple(facts))
+    return outcome._replace(message=f"{outcome.message}{lines}".strip(), premises=tuple(facts))
+
+
+def _proof(decision: Decision, view: View) -> tuple[str, ...]:
+    if not decision.proof:
+        return ()
+    put = [f"Put {spelled(x.body)} for {spelled(x.head)}, by {x.place}" for x in view.rewrites]
+    reading = [f"Read as: {'; '.join(decision.reading)}"] * bool(decision.reading)
+    return (*put, *reading, *decision.proof)
 
 
 @dataclass
@@ -168,7 +177,8 @@ class _Step:
         if decision.verdict in ("exact", "tested"):
             self.refuted = []
             how = "" if decision.verdict == "exact" else f"It is {decision.reason}."
-            return self._confirmation(Outcome(decision.verdict, how), [*view.facts, *conditions])
+            found = Outcome(decision.verdict, how, proof=_proof(decision, view))
+            return self._confirmation(found, [*view.facts, *conditions])
         if decision.verdict == "wrong" and not view.assumptions:
             self.refuted.append(view)
             self.reason = "it is false in general, but may rest on conditions that were not read"

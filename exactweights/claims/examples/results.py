@@ -16,12 +16,12 @@ from flint import fmpq
 from exactweights.claims import wording
 from exactweights.claims.chains import Chain
 from exactweights.claims.declared import Claim, Declared, rank
+from exactweights.claims.documents.manuscript import Manuscript
 from exactweights.claims.examples import quantities, sentences
 from exactweights.claims.examples.inputs import KINDS, Inputs
 from exactweights.claims.examples.quantities import Mention
 from exactweights.claims.examples.sentences import Sentence, Stated
 from exactweights.claims.finding import Outcome
-from exactweights.claims.markup import Manuscript
 from exactweights.claims.sections import Section
 from exactweights.errors import InputError, listing
 from exactweights.notation.macros import UnreadableError

@@ -12,7 +12,8 @@ from flint import fmpq
 
 from exactweights.claims import prose
 from exactweights.claims.chains import Chain
-from exactweights.claims.markup import MATHS, Manuscript
+from exactweights.claims.documents.manuscript import Manuscript
+from exactweights.claims.documents.surface import MATHS
 from exactweights.notation.grammar import parse_text
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import ranges

@@ -1,0 +1,1 @@
+"""From a file's markup to what its reader sees: prose, mathematics, and our own comments."""
