@@ -136,6 +136,10 @@ def decomposes(lead: str) -> bool:
     return bool(re.search(r"\b(?:writ(?:e|ing)|factor|decompose) \$$", lead))
 
 
+def cites_a_reason(after: str) -> bool:
+    return bool(re.match(r"[$, ]*(?:since|because|as)\b", after))
+
+
 def goes_on_to_a_root(after: str) -> bool:
     return bool(_TO_A_ROOT.match(after))
 

@@ -25,6 +25,7 @@ _DEFINITION = re.compile(
     rf"\*?\s*+\{{?\s*+(?P<command>{_NAME})\s*+\}}?|(?:re)?newenvironment\s*+\{{(?P<environment>\w+\*?)\}})"
     r"\s*+(?:\[(?P<count>\d)\])?\s*+(?:\[(?P<default>[^\]\n]*)\])?\s*+(?=\{)"
     rf"|\\[gex]?def\s*+(?P<primitive>{_NAME})\s*+(?P<parameters>(?:#\d)*)(?=\{{)"
+    rf"|\\DeclarePairedDelimiter\s*+\{{?(?P<fence>{_NAME})\}}?\s*+\{{(?P<left>[^{{}}]+)\}}\s*+\{{(?P<right>[^{{}}]+)\}}"
     rf"|\\let\s*+(?P<alias>{_NAME})\s*+=?\s*+(?P<original>{_NAME})"
     r"|\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*+\{(?P<code>\w+)\}"
 )
@@ -42,6 +43,7 @@ class Macro:
     body: str
     default: str | None = None  # of its first argument, which is then optional
     is_final: bool = False  # its body keeps its standard meaning, as \let gave it
+    has_star: bool = False  # which may follow its name, and changes only its look
 
 
 class Definition(NamedTuple):
@@ -74,6 +76,10 @@ def _meanings(
     text, end = head.string, head.end()
     if head["code"]:
         return end, {rf"\begin{{{head['code']}}}": Macro(0, r"\begin{verbatim}")}
+    if head["fence"]:
+        return end, {
+            head["fence"]: Macro(2, f"{head['left']} #2 {head['right']}", "", has_star=True)
+        }
     if head["alias"]:  # \let\E\relax only makes room for a new \E
         is_kept = head["original"] not in (r"\relax", r"\undefined", r"\@undefined")
         meaning = known.get(head["original"]) or Macro(0, head["original"], is_final=True)
@@ -143,6 +149,8 @@ def expand(stack: list[Piece], macros: Mapping[str, Macro]) -> list[Piece]:
         if (macro := macros.get(name)) is None or macro.is_final:
             done.append((macro.body if macro else name, start, end))
             continue
+        if macro.has_star and stack and stack[-1][0] == "*":
+            stack.pop()
         given = [] if macro.default is None else [_optional(stack, macro.default, (start, end))]
         given += [argument(stack) for _ in range(len(given), macro.arguments)]
         values = {f"#{k}": value[::-1] for k, value in enumerate(given, 1)}

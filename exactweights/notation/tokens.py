@@ -94,6 +94,8 @@ _MATRIX = re.compile(r"([pbv]?)(small)?matrix\*?")
 _ROWS = re.compile(
     r"(align|aligned|alignat|flalign|split|gather|gathered|(IEEE)?eqnarray|equation|multline|dmath|empheq)\*?"
 )
+_ALIGNED = re.compile(r"\w*matrix\*|aligned(?:at)?|gathered|array")
+_ALIGNMENTS = {f"[{letter}]" for letter in "lcrtb"}  # which those take as an option
 _WITH_AN_ARGUMENT = ("array", "alignat", "alignedat", "IEEEeqnarray", "empheq")
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True))
 _TRANSPOSE = r"(?:T|\\top|\\intercal|\\prime|\\(?:mathsf|mathrm|text|rm|sf) ?(?:T|\{T\}))"
@@ -265,6 +267,12 @@ class _Reader:
             self._emit("UNKNOWN", f"{command}{{{words}}}")
 
     def _environment(self, begins: bool, name: str) -> None:
+        if (
+            begins
+            and _ALIGNED.fullmatch(name)
+            and "".join(x[0] for x in self.stack[:-4:-1]) in _ALIGNMENTS
+        ):
+            del self.stack[-3:]
         if begins and name.rstrip("*") in _WITH_AN_ARGUMENT:
             argument(self.stack)
         if matrix := _MATRIX.fullmatch(name):

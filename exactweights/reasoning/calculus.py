@@ -1,6 +1,6 @@
 """Differentiate a tree whose shapes are settled."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from flint import fmpq
@@ -30,7 +30,7 @@ from exactweights.notation.tree import (
     substituted,
     walk,
 )
-from exactweights.reasoning.domains import restrictions
+from exactweights.reasoning.domains import has_roots, is_piecewise, restrictions
 
 ONE, MINUS_ONE = literal(1), literal(-1)
 
@@ -125,6 +125,39 @@ def kinks(tree: Tree, variable: Name) -> Iterator[Tree]:
                 | Iterated("product", body=inner)
             ) if variable in names(inner):
                 yield part
+
+
+def is_blind(
+    tree: Tree, variable: Name, whole: Set[Name], random: Set[Name], stated: Sequence[Tree]
+) -> bool:
+    """Whether the rules may give no value, or a false one, on a whole region that has a derivative.
+
+    At a kink alone, continuity settles the matter. `stated` are the parts of the statement.
+    """
+    for part in kinks(tree, variable):
+        match part:
+            case Power(base, exponent) if variable in names(exponent):
+                # Where the exponent is constant, the base may be negative.
+                plain = [x for x in walk(exponent) if isinstance(x, Name)] == [variable]
+                if not (Call("ln", (base,)) in stated or (plain and not is_piecewise(exponent))):
+                    return True
+                inner = base
+            case Power(inner) | Call(_, (inner,)) | Iterated(body=inner):
+                pass
+        if is_piecewise(inner, whole) or (has_roots(inner) and not _is_positive(inner)):
+            return True
+    # A mean of what jumps at a random place has a slope that none of its outcomes has.
+    means = (x for x in walk(tree) if isinstance(x, Expectation))
+    operands = (names(x) for mean in means for _, x in restrictions(mean))
+    return any(variable in x and x & random for x in operands)
+
+
+def _is_positive(tree: Tree) -> bool:
+    """By its form alone, as 1 + sqrt(x) is."""
+    terms = tree.terms if isinstance(tree, Sum) else ()
+    numbers = [x for x in terms if isinstance(x, Number) and x.value > 0]
+    roots = [x for x in terms if isinstance(x, Power) and x.exponent == literal(fmpq(1, 2))]
+    return bool(numbers) and len(numbers) + len(roots) == len(terms)
 
 
 def _slope(function: str, x: Tree) -> Tree | None:

@@ -166,6 +166,9 @@ def _with_sorts(assignment: Assignment, transposed: bool, effort: Effort, share:
             reason = "it holds only for some readings of its sizes; give them, as in 'X: n x 2'"
             return Decision("unchecked", reason, reading)
         if trial.models and not trial.failure:
+            if typed.is_blind:
+                reason = "it differentiates what may vanish or jump on a whole region"
+                return Decision("unchecked", reason, reading)
             try:
                 return _proved(typed, trial, reading, effort)
             except UntranslatableError as obstacle:

@@ -1,6 +1,6 @@
 """The parts of a formula that have a value only for some values of their names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from exactweights.notation.tree import (
     Call,
@@ -18,6 +18,7 @@ from exactweights.notation.tree import (
 from exactweights.reasoning.statement import Relation
 
 _TOTAL = ("tr", "det", "diag", "abs", "exp", "sin", "cos")
+_PIECEWISE = ("abs", "max", "min", "floor", "ceil", "gcd", "arcsin", "arccos", "arctan")
 
 
 def restrictions(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
@@ -33,6 +34,29 @@ def restrictions(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
                     yield part, inner
 
 
+def is_piecewise(tree: Tree, whole: Set[Name] = frozenset()) -> bool:
+    """Whether it may vanish on a whole region and not elsewhere, as x + |x| does.
+
+    For the `whole` numbers, sin(pi n / 2) and a binomial do so too.
+    """
+    for part in walk(tree):
+        match part:
+            case Call(function) if function in _PIECEWISE:
+                return True
+            case Call(function) if function not in ("tr", "det", "diag") and names(part) & whole:
+                return True
+            case Power(base, exponent) if names(exponent) and unsigned(base) != base:
+                return True
+    return False
+
+
+def has_roots(tree: Tree) -> bool:
+    closed = ("arcsin", "arccos")
+    return any(
+        getattr(x, "function", "") in closed or _may_be_a_root(x) for x, _ in restrictions(tree)
+    )
+
+
 def is_division(part: Tree) -> bool:
     whole = isinstance(part, Power) and getattr(getattr(part.exponent, "value", 0), "q", 0) == 1
     return whole or isinstance(part, Fraction)
@@ -43,10 +67,8 @@ def may_have_thin_parts(claims: Sequence[Relation], givens: Sequence[Relation]) 
 
     If not, what holds off a pole holds on it too, by continuity.
     """
-    parts = (part for x in (*claims, *givens) for part, _ in restrictions(x.difference))
-    closed = ("arcsin", "arccos")
-    has_roots = any(getattr(x, "function", "") in closed or _may_be_a_root(x) for x in parts)
-    return has_roots or any(map(_is_closed, givens))
+    is_rooted = any(has_roots(x.difference) for x in (*claims, *givens))
+    return is_rooted or any(map(_is_closed, givens))
 
 
 def pinning(givens: Sequence[Relation]) -> list[Relation]:

@@ -91,6 +91,13 @@ def _doubts(statement: Statement) -> list[str]:
         if isinstance(x, Apply) and any(map(names, x.arguments))
     ]
     found += [
+        "a product may end before the next sum or product; write brackets"
+        for x in parts
+        if isinstance(x, Iterated) and x.kind == "product" and isinstance(x.body, Product)
+        for last in x.body.factors[-1:]
+        if isinstance(last, Iterated) and x.index not in names(last)
+    ]
+    found += [
         f"a prime may be a derivative of {x.value}; write its argument, or declare it"
         for x in parts
         if isinstance(x, Transpose)
@@ -303,6 +310,8 @@ class _Namer:
             letter not in (r"\partial", r"\nabla", "Var", "Cov", "Corr", "diag"),
             f"{letter} is applied to nothing",
         )
+        if letter in ("0", "1", "I") and not declared:
+            require(all(str(x.index) != size for x in self.sums), f"the size of {name} is an index")
         if letter in ("0", "1"):
             return Filled("ones", size, 1) if letter == "1" else literal(0)
         if letter == "I" and not declared and re.fullmatch(r"[dkmnpqrKNT\d]?", subscript):
@@ -342,7 +351,9 @@ class _Namer:
         if name.letter == "e" and name in self.wide and name not in self.statement.traits:
             self.doubts.add(f"{name} may be a unit column; declare it, or write entries")
         whole = None if name in self.wide else self._whole(name, pair=len(found) == 2)
-        if not used & self.indices and (name in self.statement.traits or name.subscript == "0"):
+        if not used & self.indices and (
+            self.statement.has(name, "function") or name.subscript == "0"
+        ):
             whole = None
         if whole:
             if whole.letter != name.letter:
@@ -418,6 +429,10 @@ class _Namer:
                 name, len(found)
             )
 
+        for name in (x for x in statement.traits if x.subscript.isdigit() and x.subscript != "0"):
+            whole = None if name in self.wide else self._whole(name, pair=len(name.subscript) > 1)
+            is_apart = whole and statement.traits[name] - {"scalar", "positive", "function"}
+            require(not is_apart, f"{name} is declared apart from {whole}; give it another letter")
         entries = {
             name for name in statement.traits if not family(name).subscript and name.subscript
         }

@@ -38,7 +38,7 @@ from exactweights.notation.tree import (
     names,
     walk,
 )
-from exactweights.reasoning.calculus import differential, kinks
+from exactweights.reasoning.calculus import differential, is_blind, kinks
 from exactweights.reasoning.dimensions import (
     SCALAR,
     Dimension,
@@ -72,6 +72,7 @@ class Shaper:
     named: dict[str, Dimension] = field(default_factory=dict)
     dimensions: list[Dimension] = field(default_factory=list)
     kinked: frozenset[Name] = frozenset()
+    is_blind: bool = False
     fresh: count = field(default_factory=count)  # type: ignore[type-arg]
 
     def typed(self, ties: Mapping[str, str] | None = None) -> Typed:
@@ -121,7 +122,15 @@ class Shaper:
         sizes = [x.name for x in self._roots() if x.name]
         independent = self.statement.independent
         found = Typed(
-            claims, givens, variables, indices, sizes, [*untied], independent, self.kinked
+            claims,
+            givens,
+            variables,
+            indices,
+            sizes,
+            [*untied],
+            independent,
+            self.kinked,
+            self.is_blind,
         )
         others = [x for x in (*claims, *givens) if x in claims or not found.is_condition(x)]
         for condition in filter(found.is_condition, givens):
@@ -497,6 +506,7 @@ class Shaper:
         )
         is_thin = divides and may_have_thin_parts(self.statement.claims, self.statement.givens)
         require(not is_thin, "a determinant or a product is differentiated where it may be zero")
+        self.is_blind |= is_blind(meant, name, self.integers, self.random, self.statement.parts)
         self.kinked = self.kinked.union(*map(names, kinks(meant, name)))
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]

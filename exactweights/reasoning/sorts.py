@@ -111,6 +111,7 @@ class _Uses:
         self.inverted: set[Name] = set()  # as in (X'X)^-1
         self.averaged: set[Name] = set()
         self.alone: set[Tree | None] = set()
+        self.sizes = {Name(x) for shape in statement.shapes.values() for x in shape}  # and indices
         counts: set[Name] = set()
         for part in parts:
             match part:
@@ -135,14 +136,14 @@ class _Uses:
                 case Iterated(kind, index, low, high):
                     self.scalars.add(index)
                     self.scalars |= names(part) if is_estimated(part) else set()
-                    counts |= names(low) | names(high) if kind != "integral" else set()
+                    self.sizes |= names(low) | names(high) if kind != "integral" else set()
                 case Apply(function):
                     self.scalars.add(function)
                 case Call("entry", (base, *indices)):
                     self.wide |= {
                         x for x in [base] if isinstance(x, Name) and FAMILY not in x.subscript
                     }
-                    counts |= frozenset[Name]().union(*map(names, indices))
+                    self.sizes |= frozenset[Name]().union(*map(names, indices))
                 case Call("factorial" | "binomial" | "gcd"):
                     counts |= names(part)
                 case Call("tr" | "det" | "norm" | "norm F" | "inner" | "diag", arguments) if (
@@ -152,7 +153,7 @@ class _Uses:
                 case Call(function, arguments) if function in MOMENTS:
                     self.averaged |= names(part)
                     self.alone |= set(map(_subject, arguments))
-        counts |= {Name(x) for shape in statement.shapes.values() for x in shape}
+        counts |= self.sizes
         whole = {x for x in self.names if statement.has(x, "integer", "natural")}
         self.integers = frozenset(
             whole | {x for x in counts if not statement.has(x, "scalar") or str(x) in "ijklmnN"}
@@ -167,9 +168,9 @@ class _Uses:
     def random_sets(self) -> list[frozenset[Name]]:
         has = self.statement.has
         declared = {x for x in self.names if has(x, "random")}
-        open_ = [
-            x for x in self.names if not has(x, "constant", "random") and x not in self.integers
-        ]
+        # A whole number is a constant, unless it is a capital or is alone in a moment.
+        fixed = {x for x in self.integers if not (is_capital(x) or x in self.alone)} | self.sizes
+        open_ = [x for x in self.names if not has(x, "constant", "random") and x not in fixed]
         sure = declared | {x for x in open_ if x in self.alone and x.letter not in "abc"}
         maybe = {x for x in self.averaged if not self._is_constant_by_custom(x, sure)}
         for given in (x for x in self.statement.givens if x.sign == "="):

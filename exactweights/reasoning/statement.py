@@ -161,10 +161,21 @@ def read(claim: str, givens: Sequence[str]) -> Statement:
             relations, limits = known.read(joined, as_claim=False)
             on_indices = all({*map(str, names(x.difference))} & {*"ijkl"} for x in limits)
             require(on_indices, "only its indices may have a condition; give others on their own")
+            _require_shared_indices(relations + limits)
             conditions += relations + limits
         except UnreadableError as error:
             raise UnreadableError(f"the given {quote(text)} cannot be read: {error}") from None
     return Statement(claims, conditions, known.traits, known.shapes, known.independent)
+
+
+def _require_shared_indices(relations: list[Relation]) -> None:
+    """In "x_i = 0 for i < j", the relation holds for some values of i, and it is unclear which."""
+    indices, used = {*"ijkl"}, [names(x.difference) for x in relations]
+    limited = [{*map(str, x)} & indices for x in used if not any(name.subscript for name in x)]
+    for own in (x for x in used if any(name.subscript for name in x)):
+        letters = {c for x in own for c in (x.letter, *x.subscript)} & indices
+        fits = all(x <= letters or not x & letters for x in limited)
+        require(fits, "its condition has an index that it does not have")
 
 
 class _Declarations:

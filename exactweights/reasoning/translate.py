@@ -46,7 +46,12 @@ from exactweights.notation.tree import (
 from exactweights.reasoning import words
 from exactweights.reasoning.averages import Averages
 from exactweights.reasoning.closed_forms import ClosedForms
-from exactweights.reasoning.domains import may_have_thin_parts, restrictions
+from exactweights.reasoning.domains import (
+    is_division,
+    is_piecewise,
+    may_have_thin_parts,
+    restrictions,
+)
 from exactweights.reasoning.functions import Functions
 from exactweights.reasoning.knowledge import ONE, Knowledge, UntranslatableError, need
 from exactweights.reasoning.statement import FAMILY
@@ -69,7 +74,7 @@ class Translator:
         functions = {x.function for x in parts if isinstance(x, Call)}
         heeds_points = (
             any(x.sign != "=" for x in typed.claims)
-            or not functions.isdisjoint(("floor", "ceil", "gcd"))
+            or any(is_piecewise(x.difference) for x in (*typed.claims, *typed.givens))
             or may_have_thin_parts(typed.claims, typed.givens)
         )
         self.functions = Functions(self.knowledge, "binomial" in functions, heeds_points)
@@ -354,6 +359,7 @@ class Translator:
                     for k in range(int(low), int(high) + 1)
                     if k != skipped
                 ]
+                need(values, "a sum that skips its only term")
                 return reduce(arrays.plus if tree.kind == "sum" else self._times, values)
         if found := self._triangle(tree, bound):
             return found
@@ -460,8 +466,10 @@ def _need_nothing_to_follow(term: Tree, *indices: Tree, beside: Tree | None = No
     for part, operand in restrictions(term):
         # A division by zero in every term leaves even an empty sum without a value.
         harmless = isinstance(part, Fraction) and names(operand).isdisjoint(indices)
+        # What is learnt of the variable of an integral must not contradict itself.
+        is_own = operand == beside or (names(operand) == {beside} and is_division(part))
         need(
-            harmless or names(operand) == {beside},
+            harmless or is_own,
             "a range that may be empty, with terms that may have no value",
         )
 

@@ -26,6 +26,7 @@ class Typed:
     untied: Sequence[str]  # the sizes that the text has no name for
     independent: Sequence[Sequence[Name]]
     kinked: frozenset[Name] = frozenset()  # names at some values of which a part has no slope
+    is_blind: bool = False  # the rules for derivatives may fail on a whole region
 
     def indices_of(self, relation: Relation) -> list[Name]:
         return [x for x in self.indices if x in names(relation.difference)]

@@ -259,6 +259,21 @@ print(ew.prove("E[XYZ] = E[X]E[YZ]", "X, Y, Z: random"), ew.prove("(ABC)^T = C^T
         (r"\frac{d}{dx} \int_0^{ax} \frac{1}{\sqrt{t}} dt = \frac{1}{\sqrt{x}}", "x > 0; a^2 = a"),
         (r"\nabla_x \|ax\|^2 = 2x", "a^2 = a; x: vector"),
         (r"\frac{d}{dx} |ax| = 1", "a^2 = a; x > 0"),
+        (r"\frac{d}{dx} |x + |x|| = 2", ""),
+        (r"\frac{d}{dx} (\sqrt{x + \sqrt{x^2}})^2 = 2", ""),
+        (r"\frac{d}{dx} |(1 + (-1)^n)x| = 2", "x > 0"),
+        (r"\frac{d}{dx} \prod_{k=1}^2 (x(a + |a|)) = 8a^2x", ""),
+        (r"\frac{d}{dx} a^{y - x} = |a| - a", "y = x + 2"),
+        (r"\frac{d}{da} E[\arctan(X - a) + \arctan(\frac{1}{X - a})] = 0", ""),
+        (r"x_i = x_j", r"x_i = 0 \text{ for } i < j; x: vector"),
+        (r"\frac{\max(x/1000 - 1, 0)}{\Gamma(\max(1 - x/1000, 0) + 1)} = 0", ""),
+        (r"\frac{\partial}{\partial x_1} (x_1 + x^Tx) = 1", "x_1: positive; x: vector"),
+        (r"E[w^Tx] = w^TE[x]", "w_1: random; w: vector; x: random vector"),
+        (r"\sum_{k=1}^n \operatorname{tr}(I_k) = n \operatorname{tr}(I_k)", ""),
+        (r"\int_0^0 (\sqrt{x - 1})^2 (\sqrt{1/2 - x})^2 dx + (b - 37)^2 > 0", ""),
+        (r"Var(X + Y) = Var(X)", r"Y \in \mathbb{N}"),
+        (r"Var(X + 2^N) = Var(X)", ""),
+        (r"\sum_{j=1}^2 \sum_{i=1, i \ne j}^1 i = 2", ""),
     ],
 )
 def test_a_false_claim_is_never_exact(claim, givens):
@@ -294,6 +309,10 @@ def test_a_false_claim_is_never_exact(claim, givens):
         (r"x^T A x \ge 0", r"A \ge 0"),
         (r"\int_0^1 y \, dx = 1/3", "y = x^2"),
         (r"\frac{d}{dx}(x^2 + y^2) = 0", "x^2 + y^2 = 1"),
+        (r"x^Tx \ge x_1^2", "x_1: positive; x: vector"),
+        (r"\sum_{k=1}^3 \operatorname{tr}(I_k) = 6", ""),
+        (r"\prod_i x_i \prod_j y_j = (\prod_i x_i)(\prod_j y_j)", ""),
+        (r"\begin{bmatrix*}[r] 1 & 2 \end{bmatrix*} = \begin{bmatrix} 1 & 2 \end{bmatrix}", ""),
     ],
 )
 def test_what_is_true_as_authors_mean_it_is_never_wrong(claim, givens):

@@ -155,6 +155,7 @@ class Follower:
             is_continued=k > 0,
             previous=self.notes.previous if is_next else None,
             is_inferred=is_next and prose.infers(passage.gap),
+            cites_a_reason=prose.cites_a_reason(passage.after),
             vanishes=any(isinstance(x, Expression) and is_number(x.tree, 0) for x in passage.sides),
             exact=exact,
         )

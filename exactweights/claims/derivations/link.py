@@ -22,6 +22,7 @@ class Link:
     is_continued: bool = False  # it is not the first link of its chain
     previous: Fact | None = None  # the equation just before it, which it may rearrange
     is_inferred: bool = False  # from that equation, by a word or an arrow
+    cites_a_reason: bool = False  # its sentence goes on with "since"
     vanishes: bool = False  # its chain says that it is zero
     exact: Collection[fmpq] = ()  # the decimals that are known not to be rounded
 

@@ -185,7 +185,9 @@ def _is_chance(found: Slip, view: View, sketch: Sketch) -> bool:
         (cancels or may_be_orthogonal) and kind == "inverse"
     ):
         return True
-    if has_matrices(view.parts) and _fits_only_numbers(found):
+    if has_matrices(view.parts) and _fits_only_numbers(found, view):
+        return True
+    if kind == "sign" and found.times == 1 and _is_a_squared_deviation(found.place.parent, view):
         return True
     logarithms = (x for x in view.parts if getattr(x, "function", "") == "ln")
     if kind == "number" and view.rewrites and any(part is y for x in logarithms for y in walk(x)):
@@ -197,12 +199,22 @@ def _is_chance(found: Slip, view: View, sketch: Sketch) -> bool:
     return is_number(part, 0) or (not says_zero and sketch.always_holds(found.sides[0], literal(0)))
 
 
-def _fits_only_numbers(found: Slip) -> bool:
-    """A matrix may be idempotent. And a term and its transpose, which cancel, may both be zero."""
+def _is_a_squared_deviation(part: Tree | None, view: View) -> bool:
+    """A sum of (x - m)(x - m) is that of (x + m)(x - m) too, if m is the mean."""
+    averages = (x for x in view.parts if isinstance(x, Iterated) or has_moments([x]))
+    return isinstance(part, Sum) and any([*walk(x)].count(part) == 2 for x in averages)
+
+
+def _fits_only_numbers(found: Slip, view: View) -> bool:
+    """A matrix may be idempotent, and a vector has no square.
+
+    And a term and its transpose, which cancel, may both be zero.
+    """
     part, parent = found.place.part, found.place.parent
     if found.kind == "power":
         is_scalar = isinstance(getattr(part, "base", part), Call | Subscripted | Iterated)
-        return any(map(is_capital, names(part))) and not is_scalar
+        is_wide = Transpose(part) in view.parts or any(map(is_capital, names(part)))
+        return is_wide and not is_scalar
     if found.kind != "sign" or not isinstance(parent, Sum) or isinstance(part, Negate):
         return False
     alike = (x for x in parent.terms if slips.shape(_upright(x)) == slips.shape(_upright(part)))
@@ -271,6 +283,8 @@ def decided_slip(link: Link, view: View, memory: Memory) -> Accusation | None:
     is_wide = has_matrices(view.parts)
     if not (is_wide or is_random) or size(view.left, view.right) > MAX_DECIDED:
         return None
+    if link.cites_a_reason or (is_wide and Apply in map(type, view.parts)):
+        return None  # the reason may be a symmetry, and the value of a function has any shape
     if is_wide and (symmetric := _may_be_symmetric(view)):
         decision = confirming.decided(view, "=", memory, symmetric).decision
         if decision.verdict != "wrong" and not any(

@@ -124,6 +124,8 @@ def _hiding(text: str, found: Iterable[Formula]) -> str:
 
 def cells(notebook: str) -> dict[int | None, str]:
     """The Markdown cells. Cells of every kind are counted, from 1."""
+    if not notebook.strip():
+        return {}
     try:
         numbered = enumerate(json.loads(notebook)["cells"], 1)
         found = {k: "".join(x["source"]) for k, x in numbered if x["cell_type"] == "markdown"}

@@ -32,6 +32,7 @@ _UNSEEN = re.compile(
     # The converter would run these without a limit.
     r"|\\(?:[gex]?def|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])"
 )
+_STARRED = re.compile(r"(?<=matrix)\*\}(?:\[[lcr]\])?")
 _ROWS = re.compile(
     r"\\(?P<edge>begin|end)\{(?:(?P<argued>alignat|alignedat|IEEEeqnarray)|aligned|(?:fl)?align|split"
     r"|eqnarray|gather(?:ed)?|multline|equation|(?:d|display)?math)\*?\}(?(argued)(?:\{[^{}]*\})?)"
@@ -61,7 +62,7 @@ def _typeset(latex: str, is_display: bool) -> str:
 
 def _aligned(latex: str) -> str:
     """With one environment for rows in place of the many, and no numbers for equations."""
-    latex = latex.strip()
+    latex = _STARRED.sub("}", latex.strip())
     if outer := _ROWS.match(latex):
         is_closed = latex.count(r"\begin") == latex.count(r"\end")
         latex = latex if is_closed else latex[outer.end() :]
