@@ -24,6 +24,7 @@ def run(tmp_path, monkeypatch):
 
     def invoke(line, files=None):
         for name, content in (files or {}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return CliRunner().invoke(main, line, catch_exceptions=False)
 

@@ -15,6 +15,7 @@ from exactweights.notation.arrays import Array
 from exactweights.notation.macros import UnreadableError
 from exactweights.notation.readings import arithmetic, ranges
 from exactweights.notation.scalars import Range, overlap
+from exactweights.notation.spelling import spelled
 from exactweights.notation.tree import (
     Brackets,
     Fraction,
@@ -146,12 +147,11 @@ class _Link:
         if not missed and not any(map(self._is_crude, self.pairs, targets)):
             return Outcome("rounded", self._values())
         if all(self._drifts(k, targets[k]) for k in missed):
-            return Outcome(
-                "drift", self._values() + " Rounded inputs or truncation could explain that."
-            )
+            excuse = "Rounded inputs or truncation could explain that."
+            return Outcome("drift", f"{self._gap(missed, targets)} {excuse}".lstrip())
         if self.relation == "~" and any(targets[k][1] is None for k in missed):
             return Outcome("unchecked", "an approximation has no printed digits to hold it to")
-        return Outcome("wrong", self._values())
+        return Outcome("wrong", self._gap(missed, targets))
 
     def _is_crude(self, pair: tuple[Range, Range], targets: tuple[Printed | None, ...]) -> bool:
         """Whether = sets a value equal to a whole number that is not the nearest, or is 5% off."""
@@ -176,8 +176,10 @@ class _Link:
         if ORDERS[self.relation](a[0], b[0]):
             return Outcome("exact")
         if self.relation != "!=" and self._decimals and self._drifts(0, (None, None)):
-            return Outcome("drift", self._values() + " Rounded inputs could explain that.")
-        return Outcome("wrong", self._values())
+            return Outcome(
+                "drift", f"{self._misorder(a[0], b[0])} Rounded inputs could explain that."
+            )
+        return Outcome("wrong", self._misorder(a[0], b[0]))
 
     def _targets(self, k: int) -> tuple[Printed | None, Printed | None]:
         """Entry k's printed number, if it may be the other side's value to fewer digits."""
@@ -261,13 +263,50 @@ class _Link:
         shown = [
             f"{name} side is {show(value)}" for name, tree, value in sides if not all(printed(tree))
         ]
-        if shown:
-            return f"The {', and the '.join(shown)}."
-        if self.relation in ("=", "~"):
-            return "The two numbers differ."
-        (a, b), (left, right) = self.pairs[0], map(show, self.arrays)
+        return f"The {', and the '.join(shown)}." * bool(shown)
+
+    def _misorder(self, a: fmpq, b: fmpq) -> str:
+        left, right = (show(x).partition(" (")[0] for x in self.arrays)
         order = "equal to" if a == b else "less than" if a < b else "greater than"
-        return f"{left} is {order} {right}."
+        return f"{self._values()} {left} is {order} {right}.".lstrip()
+
+    def _gap(self, missed: list[int], targets: list[tuple[Printed | None, Printed | None]]) -> str:
+        """The values, and what should have been printed, in the author's own form."""
+        words = self._values()
+        if len(self.pairs) > 1:
+            rows, columns = self.arrays[0].shape
+            places = [
+                f"entry {k + 1}"
+                if 1 in (rows, columns)
+                else f"row {k // columns + 1}, column {k % columns + 1}"
+                for k in missed
+            ]
+            more = f", and in {len(places) - 1} more" * bool(places[1:])
+            return f"{words} They differ in {places[0]}{more}.".lstrip() if places else words
+        side = int(targets[0][0] is None)
+        target, value = self._forms[side][0], self.pairs[0][not side][0]
+        right = target and _in_the_form_of(value, target, self.trees[side])
+        own = show(self.arrays[not side]) if words else spelled(self.trees[not side])
+        if right and right != own:
+            subject = "that" if words else own
+            return f"{words} To the digits printed, {subject} is {right}.".lstrip()
+        gap = abs(value - self.pairs[0][side][0])
+        return words or f"They differ by {decimal(gap, 10)}."
+
+
+def _in_the_form_of(value: fmpq, target: Printed, tree: Tree) -> str:
+    """Rounded to the digits of a decimal or a percentage. "" for any other form."""
+    written = tree.value if isinstance(tree, Negate) else tree
+    is_percentage = isinstance(written, Marked) and written.mark == "percent"
+    if not (is_percentage or (isinstance(written, Number) and written.is_decimal)):
+        return ""
+    places = len(str(target.number.unit.q)) - 1
+    steps = (abs(value) / target.unit + fmpq(1, 2)).floor()
+    if target.number.unit.p != 1 or steps > 10**30 or places > 30:
+        return ""
+    digits = str(steps).rjust(places + 1, "0")
+    number = f"{digits[:-places]}.{digits[-places:]}" if places else digits
+    return "-" * (value < 0 and steps > 0) + number + "%" * is_percentage
 
 
 def _looks_rounded(number: Number) -> bool:

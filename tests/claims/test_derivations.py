@@ -165,6 +165,9 @@ def test_a_sum_over_the_wrong_index():
         r"Since $|z| = 1,$ $z \bar{z} = |z|^2,$ so $\bar{z} = \frac{1}{z}.$",
         r"If $k=1$, then $3c=c-4$, and so $c=-2$. If $k=2$, then $3c=2(c-4) \Rightarrow 2c=-16$.",
         r"Let $Q = C^{-1}$. The optimum is $w = \frac{Q\mathbf 1}{\mathbf 1^TQ\mathbf 1}$.",
+        r"So $g = -(P + P^T)y - z = -2Py - z$, since $P$ is symmetric.",
+        r"So $s = \langle v, K(M - xx^T)x \rangle = \langle vx^T, K(M - xx^T) \rangle$.",
+        r"So $S = \frac1n \sum_i (x_i - m)(x_i - m)^T = \frac1n \sum_i x_ix_i^T - mm^T$.",
     ],
 )
 def test_what_may_be_right_raises_no_alarm(text):

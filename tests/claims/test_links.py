@@ -288,3 +288,23 @@ def test_nothing_that_changes_a_value_is_dropped_or_glued(text, expected):
 
 def test_a_false_order_is_put_in_words():
     assert check_text("$3 < 2.34$").findings[0].message == "3 is greater than 2.34."
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        ("1.97 < 3 < 2.34", "3 is greater than 2.34."),
+        ("2 + 2 > 5", "The left side is 4. 4 is less than 5."),
+        (r"3.14159 \approx 3.16", "To the digits printed, 3.14159 is 3.14."),
+        (r"120/800 = 17\%", "The left side is 0.15. To the digits printed, that is 15%."),
+        ("-1/8 = -0.18", "The left side is -0.125. To the digits printed, that is -0.13."),
+        ("1/2 = 0.5 = 0.7", "They differ by 0.2."),
+        ("(1, 2) + (1, 1) = (2, 4)", "The left side is (2, 3). They differ in entry 2."),
+        (
+            r"2\begin{pmatrix}1&2\\3&4\end{pmatrix} = \begin{pmatrix}2&4\\5&8\end{pmatrix}",
+            "The left side is [2, 4; 6, 8]. They differ in row 2, column 1.",
+        ),
+    ],
+)
+def test_a_message_is_in_the_terms_of_its_author(link, message):
+    assert [x.message for x in check_text(f"${link}$")["wrong"]] == [message]

@@ -1,10 +1,7 @@
 """The pictures' marks and labels, and the explorer in a real browser."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +10,8 @@ import sympy
 from bs4 import BeautifulSoup
 
 import exactweights as ew
+from tests.browser import needs_browser, reported_by
 
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 NAMES = ["$a_1^$ & b", "</script><c>"]
 
 
@@ -104,22 +101,10 @@ def slide(page, values, folder):
       }});
       document.body.textContent = JSON.stringify(seen);
     </script></body>"""
-    (folder / "page.html").write_text(page.replace("</body>", mover), encoding="utf-8")
-    flags = "headless disable-gpu no-first-run dump-dom"
-    flags += " disable-background-networking disable-component-update"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [
-        BROWSER,
-        *(f"--{flag}" for flag in flags.split()),
-        f"--user-data-dir={folder}/profile",
-    ]
-    dump = subprocess.run(
-        [*command, (folder / "page.html").as_uri()], capture_output=True, timeout=60
-    )
-    return json.loads(BeautifulSoup(dump.stdout.decode(), "html.parser").body.get_text())
+    return reported_by(page.replace("</body>", mover), folder)
 
 
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium")
+@needs_browser
 def test_the_slider_moves_the_risk(run, tmp_path):
     assert run("explore m.csv --means 1,2", {"m.csv": "4,0\n0,4"}).exit_code == 0
     page = Path("explorer.html").read_text(encoding="utf-8")
@@ -131,7 +116,7 @@ def test_the_slider_moves_the_risk(run, tmp_path):
     assert "just as well" in same["text"]
 
 
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium")
+@needs_browser
 def test_surds_biases_bounds_and_names(tmp_path):
     problem = ew.Problem.from_covariance([[1, 0], [0, 2]], [0, 1], NAMES)
     half, whole = slide(ew.explore(problem, nonnegative=True, step="1/2").html, [0.5, 1], tmp_path)

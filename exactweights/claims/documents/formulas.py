@@ -88,7 +88,7 @@ def _inline_end(text: str, closing: str, start: int) -> tuple[int, int] | None:
 def _is_money(text: str, start: int, end: int) -> bool:
     """Whether two dollar signs are prices, as in "$5 and $10"."""
     inside = text[start:end]
-    wordy = "\\" not in inside and len(_WORD.findall(inside)) > 1
+    wordy = "\\" not in inside and len(_WORD.findall(inside)) > 1 and not _is_algebra(inside)
     priced = inside[:1].isdigit() and (inside[-1].isspace() or text[end + 1 : end + 2].isdigit())
     return (
         not inside
@@ -96,6 +96,12 @@ def _is_money(text: str, start: int, end: int) -> bool:
         or priced
         or (text[start - 2 : start - 1].isdigit() and inside[0] == " ")
     )
+
+
+def _is_algebra(text: str) -> bool:
+    """In x^TMy = y^TMx the runs of letters are products. Words stand next to other words."""
+    has_words = re.search(r"[a-zA-Z]{2}[,.]?\s+[a-zA-Z]{2}|\A[\s\d.,]*\d\s+[a-z]{3}", text)
+    return bool(re.search("[=<>]", text)) and not has_words
 
 
 def bare_lines(prose: str) -> Iterator[Formula]:
