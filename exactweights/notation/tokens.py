@@ -78,13 +78,15 @@ _SILENT = set(_TYPOGRAPHY.split())
 _SPACES = {"\\ ", "\\\n", "~", r"\;"}
 _DROPS_ARGUMENT = {r"\label", r"\tag", r"\color", r"\phantom", r"\hphantom", r"\vphantom"}
 _DROPS_ARGUMENT |= {r"\intertext", r"\vspace", r"\index", r"\footnote"}
-_WRAPPERS = {r"\boxed", r"\fbox", r"\underline", r"\ensuremath", r"\num", r"\smash"}
+_WRAPPERS = {r"\boxed", r"\fbox", r"\ensuremath", r"\num", r"\smash"}
 _TEXTS = {r"\text", r"\textrm", r"\textbf", r"\textit", r"\mbox", r"\mathrm", r"\operatorname"}
 _TEXTS |= {r"\mathsf", r"\textnormal", r"\mathbb"}
 _BOLD = {r"\mathbf", r"\boldsymbol", r"\bm", r"\vec", r"\pmb", r"\mathbbm", r"\mathds"}
 _ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\bar": "bar", r"\overline": "bar"}
 _ACCENTS |= {r"\tilde": "tilde", r"\widetilde": "tilde", r"\mathcal": "mathcal"}
 _ACCENTS |= {r"\dot": "dot", r"\ddot": "ddot", r"\check": "check"}
+_UNDERLINE = r"\underline"  # an accent on a name, and only stress on anything else
+_ACCENTS |= {_UNDERLINE: "underline"}
 _BIG = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
 BOLD = "bold "  # before the text of a name
 _PAIRS = {r"\frac": "divide", r"\dfrac": "divide", r"\tfrac": "divide", r"\cfrac": "divide"}
@@ -281,8 +283,8 @@ class _Reader:
             self._emit("BEGIN" if begins else "END", "array" if name == "array" else "other")
 
     def _other(self, piece: str) -> None:
-        if piece == r"\underline" and "POWER" in [token.kind for token in self.tokens[-2:]]:
-            self._emit("UNKNOWN", piece)  # a falling power
+        if piece == _UNDERLINE:
+            self._underlined(argument(self.stack))
         elif piece == r"\num":
             self._siunitx(argument(self.stack))
         elif piece in _SILENT or piece in _WRAPPERS:
@@ -337,6 +339,18 @@ class _Reader:
             self._emit("UNKNOWN", piece + self._words())
         else:
             self._emit("UNKNOWN", piece)
+
+    def _underlined(self, group: list[Piece]) -> None:
+        is_name = re.fullmatch(
+            r"(?:\\?[a-zA-Z]+|[ {}])+(?:_.{1,20})?", "".join(x[0] for x in group)
+        )
+        if "POWER" in [token.kind for token in self.tokens[-2:]]:
+            self._emit("UNKNOWN", _UNDERLINE)  # a falling power
+        elif is_name:
+            self._styled(_UNDERLINE, group)
+        else:
+            self.silent = self.place[0] if self.silent is None else self.silent
+            self._push_groups(group)
 
     def _siunitx(self, group: list[Piece]) -> None:
         """Its numbers have a syntax of their own: 0.333(2) has an uncertainty, and no factor."""

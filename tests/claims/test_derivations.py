@@ -255,6 +255,7 @@ def test_a_supposition_proves_nothing_once_the_text_has_left_its_case(turn):
 @pytest.mark.parametrize(
     "text",
     [
+        r"So $\underline{p} \le p$.",
         "We want to show that $p = q$. We have $p - q = 0$.",
         "Either $p = 0$ or $q = 0$. Hence $p + q = 0$.",
         "We do not assume that $p = q$. Then $p - q = 0$.",
