@@ -90,3 +90,8 @@ def test_the_r_example(run):
     run("vectors --only textbook --only size -o vectors.json", {"s.R": block("audit.md", "r")})
     subprocess.run(["Rscript", "s.R"], check=True)
     assert run("audit --results answers.json --only textbook --only size").exit_code == 0
+
+
+def test_the_settings_example(run):
+    files = {"exactweights.toml": block("books.md", "toml"), "book/main.tex": "So $w^TMw \\ge 0$."}
+    assert "1 of 1 claims in 1 file: 1 exact" in run("check", files).stdout

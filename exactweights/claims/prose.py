@@ -101,6 +101,8 @@ def role(sentence: str, gap: str, is_listed: bool = True) -> Role:
             continue  # such a word reaches only to what is near
         if kind == "beside" and not is_listed and sentence.endswith(", $"):
             continue  # "for constants a and b, ..." only names them
+        if found == "concluded" and re.fullmatch(r"substitutions?|conditions?", cue[0]):
+            continue  # in "this gives the condition", it is what is concluded
         if kind == "concluded" or not (is_over or (governed and kind in ("stated", "beside"))):
             found = kind
     return found  # type: ignore[return-value]

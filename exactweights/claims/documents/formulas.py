@@ -51,16 +51,14 @@ class _Shorthands:
     def __init__(self, macros: Mapping[str, Macro]) -> None:
         opens = {name for name, x in macros.items() if _OPENS.search(x.body)}
         closes = {name for name, x in macros.items() if _CLOSES.search(x.body)}
-        self.wrappers = {name for name in opens & closes if macros[name].arguments == 1}
+        wrappers = {name + "{" for name in opens & closes if macros[name].arguments == 1}
         whole = {name for name in opens & closes if macros[name].body.strip() != "$$"}
-        self.opening = _any_of(opens - whole | self.wrappers)
+        self.opening = _any_of(opens - whole | wrappers)
         self.closers = closes - whole
 
     def end(self, text: str, opening: re.Match[str], closing: str | None) -> tuple[int, int] | None:
-        if opening[0] in self.wrappers:
-            start = opening.end()
-            end = _inline_end(text, "}", start + 1) if text.startswith("{", start) else None
-            return (end[1], end[1]) if end else (start, start)
+        if opening[0].endswith("{"):
+            return _inline_end(text, "}", opening.end()) or (opening.end(), opening.end())
         usual = re.escape(closing) if closing else rf"\\end\{{(?:{_DISPLAYS})\*?\}}|\\\]"
         found = re.compile(f"{usual}|{_any_of(self.closers)}").search(text, opening.end())
         return found.span() if found else None

@@ -27,6 +27,7 @@ _ATTRIBUTES = {
     ),
 }
 _UNSEEN = re.compile(
+    r"\\[bB]igg?[lrm]?(?=\s*\\[a-zA-Z])|"  # before a named bracket, the converter prints the name
     r"\\(?:label|tag\*?|vspace\*?|index|color)\s*\{[^{}]*\}|[\0\f]"
     r"|\\(?:nonumber|notag|qedhere|ensuremath|xspace|allowbreak|IEEE\w+number)\b"
     # The converter would run these without a limit.

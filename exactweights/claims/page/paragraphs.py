@@ -35,6 +35,7 @@ def paragraphs(
     if language == "latex":
         preamble, begins, body = whole.partition(r"\begin{document}")
         whole = body if begins and not SLOT.search(preamble) else whole
+        whole = re.sub(r"\\item\b", "\n\n\N{BULLET}", whole)
         whole = _SECTION.sub(rf"\n\n{_HEADING}\1\n\n", whole)
     for source in filter(str.strip, re.split(r"\n[ \t]*\n", whole)):
         source = re.sub(r"(?m)^\s+", "", source.replace(COMMENT, ""))
