@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from exactweights.ensemble.solution import Solution
     from exactweights.ensemble.sums import Sums
     from exactweights.ensemble.symbolic_solution import SymbolicSolution
+    from exactweights.ensemble.tangency import Tangency
     from exactweights.plots import plot
+    from exactweights.qp.quadratic import QuadraticProgram
+    from exactweights.qp.result import Result
     from exactweights.reasoning.deciding import prove
     from exactweights.reasoning.decision import Decision
     from exactweights.render.explorer import explore
@@ -31,11 +34,14 @@ __all__ = [
     "InputError",
     "NotPositiveSemidefiniteError",
     "Problem",
+    "QuadraticProgram",
+    "Result",
     "Rule",
     "Solution",
     "Sums",
     "SymbolicProblem",
     "SymbolicSolution",
+    "Tangency",
     "check",
     "check_always",
     "check_claims",
@@ -61,6 +67,9 @@ _HOMES = {
     "cross_validate": "ensemble.problem",
     "Problem": "ensemble.problem",
     "SymbolicProblem": "ensemble.problem",
+    "QuadraticProgram": "qp.quadratic",
+    "Result": "qp.result",
+    "Tangency": "ensemble.tangency",
     "Rule": "ensemble.rules",
     "Solution": "ensemble.solution",
     "SymbolicSolution": "ensemble.symbolic_solution",

@@ -88,3 +88,46 @@ def at_mean(M, means, target, lower, upper):
         ):
             found.append((risk(M, w), sum(x * x for x in w), w))
     return min(found)[::2] if found else None
+
+
+# A general program. A limit is (a, low, high), for low <= a'x <= high.
+
+
+def dot(a, b):
+    return sum(Fraction(x) * y for x, y in zip(a, b))
+
+
+def face_points(P, q, limits):
+    """The stationary point of least norm on each face, if it is feasible."""
+    n = len(q)
+    sides = [[a] if a == b is not None else {None, a, b} for _, a, b in limits]
+    for choice in product(*sides):
+        held = [(row, x) for (row, _, _), x in zip(limits, choice) if x is not None]
+        A, b = [[0] * n, *(row for row, _ in held)], [0, *(x for _, x in held)]
+        for d in matrix(A).nullspace().to_list():
+            d = [Fraction(int(x.numerator), int(x.denominator)) for x in d]
+            A, b = [*A, [dot(d, row) for row in P]], [*b, -dot(d, q)]
+        x = least_norm_solution(A, b)
+        if x and all(
+            (a is None or a <= dot(r, x)) and (b is None or dot(r, x) <= b) for r, a, b in limits
+        ):
+            yield x
+
+
+def is_feasible(n, limits):
+    return any(True for _ in face_points([[0] * n] * n, [0] * n, limits))
+
+
+def general(P, q, limits):
+    """The status; and at an optimum the value, the point of least norm, and its uniqueness."""
+    n = len(q)
+    if not is_feasible(n, limits):
+        return "infeasible", None, None, None
+    flat = [(row, 0, 0) for row in P]
+    open_ = [(r, None if a is None else 0, None if b is None else 0) for r, a, b in limits]
+    if is_feasible(n, [*flat, *open_, (q, -1, -1)]):
+        return "unbounded", None, None, None
+    value, _, x = min((risk(P, x) / 2 + dot(q, x), dot(x, x), x) for x in face_points(P, q, limits))
+    cone = [(r, 0 if dot(r, x) == a else None, 0 if dot(r, x) == b else None) for r, a, b in limits]
+    steps = (([int(i == j) for i in range(n)], s, s) for j in range(n) for s in (1, -1))
+    return "optimal", value, x, not any(is_feasible(n, [*flat, *cone, (q, 0, 0), s]) for s in steps)

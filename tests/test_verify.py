@@ -118,8 +118,8 @@ def test_another_optimum_is_not_the_one_of_least_norm():
     [
         (["1/3"] * 3, "the first again"),
         (["1", "0", "0"], "not optimal"),
-        (["1", "-1/3", "1/3"], "lower bound"),
-        (["1", "1", "1"], "sum to one"),
+        (["1", "-1/3", "1/3"], "bounds of member 2"),
+        (["1", "1", "1"], "sum of one"),
     ],
 )
 def test_the_second_optimum_is_checked(second, message):

@@ -167,17 +167,21 @@ def test_the_multipliers_must_add_up_to_the_gradient(multiplier):
 @pytest.mark.parametrize(("side", "weights"), [("lower", "5/8 3/8"), ("upper", "3/8 5/8")])
 def test_a_bound_may_not_pull_outward(side, weights):
     w = weights.split()
-    refused(certificate(IDENTITY, w, **{side: [None, w[1]]}), "not optimal at member 2")
+    refused(
+        certificate(IDENTITY, w, **{side: [None, w[1]]}), "not optimal at the bounds of member 2"
+    )
 
 
 @pytest.mark.parametrize("mean", [0, 1])
 def test_the_weights_must_have_the_target_mean(mean):
-    refused(certificate(IDENTITY, HALVES, target=aim([1, 0], mean)), "^the weights miss the target")
+    refused(
+        certificate(IDENTITY, HALVES, target=aim([1, 0], mean)), "^the optimum breaks the target"
+    )
 
 
 def test_the_second_optimum_must_have_the_target_mean():
     forged = certificate(FLAT, HALVES, target=aim([1, 0], "1/2"), **tied_with([1, 0]))
-    refused(forged, "second optimum's weights miss the target")
+    refused(forged, "second optimum breaks the target")
 
 
 @pytest.mark.parametrize("second", [[1, 0], [-1, 2]])

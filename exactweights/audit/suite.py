@@ -72,7 +72,7 @@ def _own_cases(own: Own) -> Iterator[Case]:
         raise InputError('give your own matrices by name, as in own={"mine": M}, or as paths')
     for path in case_files(paths):
         with semidefinite(str(path)):
-            problem, bounds = loading.load(path, loading.Options())
+            problem, bounds = loading.load(path, loading.Options()).boxed("an audit")
         with files.about(path):
             if bounds:
                 raise InputError("an audit has the same bounds for all cases; remove the file's")

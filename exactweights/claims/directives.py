@@ -26,7 +26,9 @@ class PlacedOutcome(NamedTuple):
 
 
 def declare(keys: dict[str, Any]) -> Declared:
-    return Declared(lambda: loading.from_keys(keys, loading.Options()), keys)
+    return Declared(
+        lambda: loading.from_keys(keys, loading.Options()).boxed("a declared problem"), keys
+    )
 
 
 def follow(

@@ -47,11 +47,11 @@ def compare(
     """Set the usual weighting rules beside the optimum, on the fitted rows and on fresh ones.
 
     The rules are equal, best single, inverse variance, variance only, nonnegative and optimal.
-    Bounds add the rule "bounded", and change no other.
+    Bounds, constraints, --free-sum and --intercept add one more, and change no other.
     """
     if sum(given is not None for given in (test, train_rows, folds)) > 1:
         raise click.UsageError("give only one of --test, --train-rows and --folds")
-    from exactweights.ensemble import loading
+    from exactweights.ensemble import loading, rules
     from exactweights.storage import files
 
     reading = loading.Options(**options)
@@ -63,8 +63,8 @@ def compare(
         elif train_rows or folds is not None:
             report = _tested_within(file, train_rows, folds or 0, reading)
         else:
-            problem, bounds = loading.load(file, reading)
-            report = problem.compare(**bounds.keywords)
+            found = loading.load(file, reading)
+            report = rules.compare(found.problem.moments, found.region)
         save_plot(report, plot)
         text = render(report, style)
     show(text)
@@ -72,27 +72,28 @@ def compare(
 
 def _tested(file: Path, test: Path, reading: "Options") -> Printable:
     from exactweights.ensemble import loading
+    from exactweights.ensemble.heldout import held_out
 
-    train, bounds = loading.load(file, reading)
-    columns = train.members.labels or reading.columns
-    same = replace(reading, columns=columns, ridge=None, lower=None, upper=None)
-    return train.hold_out(loading.load(test, same)[0], **bounds.keywords)
+    train = loading.load(file, reading)
+    columns = train.problem.members.labels or reading.columns
+    same = replace(reading, columns=columns, ridge=None, lower=None, upper=None, constraints=())
+    return held_out(train.problem.moments, loading.load(test, same).problem.moments, train.region)
 
 
 def _tested_within(file: Path, train_rows: int | None, folds: int, reading: "Options") -> Printable:
     from exactweights.ensemble import loading
-    from exactweights.ensemble.heldout import cross_validated
+    from exactweights.ensemble.heldout import cross_validated, held_out
     from exactweights.ensemble.problem import Problem
     from exactweights.ensemble.sums import in_folds, in_parts
     from exactweights.storage import files
 
     with files.on_disk(file) as path:
         rows = loading.observations(path, reading)
-        bounds = loading.bounds(rows.members, reading)
+        region = loading.region(rows.members, reading)
         if train_rows is None:
-            return cross_validated(in_folds(rows, folds), reading.ridge, bounds)
+            return cross_validated(in_folds(rows, folds), reading.ridge, region)
         train, test = in_parts(rows, [train_rows])
         if not test.rows:
             raise InputError(f"--train-rows {train_rows} leaves no row to test on; give fewer")
         fitted = Problem.from_sums(train, ridge=reading.ridge)
-        return fitted.hold_out(Problem.from_sums(test), **bounds.keywords)
+        return held_out(fitted.moments, Problem.from_sums(test).moments, region)

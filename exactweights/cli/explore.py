@@ -19,17 +19,14 @@ def explore(file: Path | None, means: str | None, step: str, output: Path, **opt
     FILE gives their variances and biases. Without it, both variances are 4.
     """
     from exactweights.ensemble import loading
-    from exactweights.ensemble.means import read
     from exactweights.render import explorer
     from exactweights.storage import files
 
-    reading = loading.Options(**options)
+    reading = loading.Options(**options, means=means)
     with working("text"):
         files.check_outputs([output], [Path(path) for path in (file, means) if path])
-        if file:
-            problem, bounds = loading.load(file, reading)
-        else:
-            problem, bounds = loading.from_keys({"covariance": [[4, 0], [0, 4]]}, reading)
-        column = None if means is None else read(means, problem.members, reading.decimal)
-        explorer.explore(problem, column, step=step, **bounds.keywords).save(output)
+        twins = {"covariance": [[4, 0], [0, 4]]}
+        found = loading.load(file, reading) if file else loading.from_keys(twins, reading)
+        problem, bounds = found.boxed("the explorer")
+        explorer.explore(problem, found.means, step=step, **bounds.keywords).save(output)
     click.echo(f"Wrote {output}.", err=True)

@@ -47,7 +47,7 @@ def key(
     style = style or named or "markdown"
     with working("text"):
         files.check_outputs([output, certificate], [file])
-        problem, bounds = loading.load(file, loading.Options(**options))
+        problem, bounds = loading.load(file, loading.Options(**options)).boxed("a key")
         worked = Worked(problem, bounds)
         blocks = solution_key.in_full(worked)
         if blocks is None and output and not certificate:

@@ -14,8 +14,9 @@ from exactweights.cli.output import format_option, render, show, working
 def members(file: Path, style: str, **options: Any) -> None:
     """Show which members add nothing: their errors' correlations, and the risk without each."""
     from exactweights.ensemble import loading
+    from exactweights.ensemble.solution import solve
 
     with working(style):
-        problem, bounds = loading.load(file, loading.Options(**options))
-        text = render(problem.solve(**bounds.keywords).contributions(), style)
+        found = loading.load(file, loading.Options(**options))
+        text = render(solve(found.problem.moments, found.region).contributions(), style)
     show(text)

@@ -23,6 +23,7 @@ A problem in TOML:
   covariance = [[1, 0], [0, "1/4"]]   # or second_moment, residuals, or correlation with sd
   bias = [0.2, -0.1]
   nonnegative = true                  # or lower, upper
+  constraints = ["tree <= 3 linear"]  # also: means, with riskless or target
 """
 
 
@@ -107,9 +108,27 @@ problem_options = _together(
     table_options,
     bound_options,
     click.option(
+        "--constraint",
+        "constraints",
+        metavar="TEXT",
+        multiple=True,
+        help="A linear limit in the members' names, such as 'tree + linear <= 0.6'. May be "
+        "repeated.",
+    ),
+    click.option("--free-sum", is_flag=True, help="The weights need not sum to one."),
+    click.option("--intercept", is_flag=True, help="Fit a constant too."),
+    click.option(
         "--ridge",
         metavar="X|auto",
         help="Solve M + XI. auto is the least power of ten that makes it positive semidefinite.",
+    ),
+)
+
+aim_options = _together(
+    click.option("--target", metavar="MEAN", help="The optimum that has just this mean."),
+    click.option("--at-least", metavar="MEAN", help="The optimum that has this mean or more."),
+    click.option(
+        "--tangency", metavar="RATE", help="The greatest Sharpe ratio at this riskless rate."
     ),
 )
 

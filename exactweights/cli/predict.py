@@ -44,13 +44,11 @@ def predict(
     notes: list[str] = []
     with working("text"):
         files.check_outputs([output], [weights, table])
-        names, fitted = prediction.read_weights(weights)
+        fitted = prediction.read_weights(weights)
         with files.on_disk(table) as path:
             dataset = readers.observations(path, ReadOptions(**reading, every_row=True))
             places = None if exact else digits
-            pieces = prediction.as_csv(
-                dataset, names, fitted, places, allow_missing, missing, notes
-            )
+            pieces = prediction.as_csv(dataset, fitted, places, allow_missing, missing, notes)
             if output:
                 files.write(output, pieces)
             else:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from exactweights import verify as verifier
-from exactweights.cli.options import PATH, problem_options
+from exactweights.cli.options import PATH, aim_options, problem_options
 from exactweights.cli.output import format_option, show, working
 from exactweights.errors import InputError
 from exactweights.progress import announce
@@ -22,28 +22,24 @@ from exactweights.progress import announce
     "ridge. Repeat the options that `solve` was given.",
 )
 @problem_options
-@click.option("--means", metavar="CSV", help="With --target, as `frontier` was given them.")
-@click.option("--target", metavar="MEAN")
+@click.option("--means", metavar="CSV", help="As `frontier` was given them.")
+@aim_options
+@click.option("--no-limit", is_flag=True, help="Go on, however much work the file demands.")
 @format_option
 def verify(
     certificate: Path,
     problem: Path | None,
-    means: str | None,
-    target: str | None,
+    no_limit: bool,
     style: str,
     **options: Any,
 ) -> None:
     """Recheck a certificate written by `solve --certificate`.
 
-    The checker shares no code with the solver. Exit status: 0 valid, 1 invalid, 2 unreadable.
+    The checker shares no code with the solver. Exit status: 0 valid, 1 invalid, 2 not checked.
     """
     from exactweights.storage import files
 
-    if (means is None) != (target is None):
-        raise click.UsageError("--means and --target go together")
-    if problem is None and (
-        options["header"] is False or target is not None or any(options.values())
-    ):
+    if problem is None and (options["header"] is False or any(options.values())):
         raise click.UsageError("the options that describe a problem need --problem FILE")
     with working(style):
         with files.about(certificate):
@@ -56,10 +52,12 @@ def verify(
                 ) from None
         try:
             announce("checking the certificate")
-            valid, message = True, verifier.verify(data)
+            valid, message = True, verifier.verify(data, limited=not no_limit)
             if problem:
-                _require_about(data, problem, means, target, options)
+                _require_about(data, problem, options)
                 message += f" That is the problem in {problem}."
+        except verifier.TooMuchWorkError as error:
+            raise InputError(f"{certificate}: not checked: {error}") from None
         except verifier.InvalidCertificateError as error:
             valid, message = False, str(error)
     if style == "json":
@@ -69,16 +67,18 @@ def verify(
     sys.exit(0 if valid else 1)
 
 
-def _require_about(
-    data: dict[str, Any], problem: Path, means: str | None, target: str | None, options: Any
-) -> None:
-    from exactweights.ensemble import loading
-    from exactweights.ensemble.certificate import require_about
-    from exactweights.ensemble.means import read
-    from exactweights.exact.numbers import to_rational
+def _require_about(data: dict[str, Any], problem: Path, options: dict[str, Any]) -> None:
+    from exactweights.ensemble import aims, certificate, loading, tangency
+    from exactweights.qp import result
+    from exactweights.qp.certificate import require_about
 
-    stated, bounds = loading.load(problem, reading := loading.Options(**options))
-    aim = None
-    if means is not None:
-        aim = read(means, stated.members, reading.decimal), to_rational(target, "the target mean")
-    require_about(data, stated.moments, bounds, aim)
+    target, at_least, rate = (options.pop(key) for key in ("target", "at_least", "tangency"))
+    found = loading.load_any(problem, loading.Options(**options))
+    if not isinstance(found, loading.Loaded):
+        require_about(data, found.stated, result.ABOUT)
+    elif aim := aims.chosen(found, target, at_least, rate, whole=not (target or at_least or rate)):
+        aim.require_about(data, aims.frontier(found))
+    elif found.riskless is not None and data.get("about") == tangency.ABOUT:
+        aims.Aim("tangency", found.riskless).require_about(data, aims.frontier(found))
+    else:
+        certificate.require_about(data, found.problem.moments, found.region)

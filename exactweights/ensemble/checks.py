@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from flint import fmpq
 
 from exactweights.ensemble.noise import Noise
@@ -19,22 +18,6 @@ from exactweights.tables.table import Table
 _RIDGE = 'a ridge with --ridge auto (in Python: ridge="auto")'
 
 
-def symmetric(table: Table, floats: Floats) -> tuple[Matrix, float, list[str]]:
-    """The symmetric matrix of a square table, its noise level, and any note on it."""
-    announce("reading a %d x %d matrix", *table.cells.shape)
-    matrix, level = table.read(floats)
-    ints = matrix.ints
-    uneven = ints != ints.T
-    if not uneven.any():
-        return matrix, level, []
-    top, bottom = level.as_integer_ratio()
-    for i, j in np.argwhere(np.triu(uneven)).tolist():
-        if ((ints[i, j] - ints[j, i]) * bottom) ** 2 > abs(ints[i, i] * ints[j, j]) * top**2:
-            raise asymmetric(table, i, j, brief(matrix[i, j]), brief(matrix[j, i]))
-    note = f"The halves of {table.name} differ by rounding noise, so their average was used."
-    return Matrix(ints + ints.T, 2 * matrix.denominator), level, [note]
-
-
 def unit_diagonal(table: Table, matrix: Matrix, level: float) -> list[str]:
     """Check a correlation matrix's diagonal, and return any note on it."""
     diagonal = matrix.diagonal()
@@ -46,14 +29,6 @@ def unit_diagonal(table: Table, matrix: Matrix, level: float) -> list[str]:
     return [
         f"The diagonal of {table.name} differs from 1 by rounding noise, and was used as given."
     ]
-
-
-def asymmetric(table: Table, i: int, j: int, above: str, below: str) -> InputError:
-    return InputError(
-        f"{table.name} must be symmetric, but {table.place(i, j)} is {above} and "
-        f"{table.place(j, i)} is {below}; correct one of them, or give one triangle and leave the "
-        "rest empty"
-    )
 
 
 def not_unit(table: Table, i: int, value: str) -> InputError:

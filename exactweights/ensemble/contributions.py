@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from exactweights.ensemble import reduction
 from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.region import Region
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, sympy_matrix, sympy_number
-from exactweights.exact.matrix import ZERO, Matrix
+from exactweights.exact.matrix import ZERO, Matrix, Vector
 from exactweights.progress import bar
-from exactweights.qp.optimum import Optimum, sum_to_one
+from exactweights.qp.program import Infeasible
 from exactweights.summary import Summarised, Summary
 
 if TYPE_CHECKING:
@@ -23,7 +25,9 @@ MOST_SHOWN = 12  # members whose correlations are all printed
 @dataclass(frozen=True, eq=False, repr=False)
 class Contributions(Summarised):
     _moments: Moments
-    _optimum: Optimum
+    _region: Region
+    _weights: Vector
+    _risk: fmpq
     _solution_notes: tuple[str, ...]
 
     @property
@@ -32,7 +36,7 @@ class Contributions(Summarised):
 
     @property
     def rises(self) -> "tuple[sympy.Rational | None, ...]":
-        """The rise in the least risk without each member. None if the bounds need it."""
+        """The rise in the least risk without each member. None if the limits need it."""
         return tuple(None if x is None else sympy_number(x) for x in self._rises)
 
     @property
@@ -42,21 +46,18 @@ class Contributions(Summarised):
 
     @cached_property
     def _rises(self) -> list[fmpq | None]:
-        moments, best = self._moments, self._optimum
         rises: list[fmpq | None] = []
         with bar() as show:
             for i, name in enumerate(self.names):
                 show(i / len(self.names), f"solving without {name}")
-                rest = [j for j in range(len(self.names)) if j != i]
-                bounds = best.program.bounds.take(rest)
-                if not best.point[i]:
-                    rises.append(ZERO)
-                elif not bounds.too_tight():
-                    without = sum_to_one(moments.matrix.principal(rest), bounds, moments.definite)
-                    rises.append(without.value - best.value)
-                else:
-                    rises.append(None)
+                rises.append(self._rise(i) if self._weights[i] else ZERO)
         return rises
+
+    def _rise(self, member: int) -> fmpq | None:
+        region = self._region.without(member)
+        stated = reduction.statement(self._moments, region)
+        found = reduction.solved(stated, region)
+        return None if isinstance(found, Infeasible) else stated.value(found) - self._risk
 
     @cached_property
     def _squares(self) -> list[list[fmpq]]:
@@ -71,11 +72,10 @@ class Contributions(Summarised):
         ]
 
     def as_json(self) -> dict[str, Any]:
-        best = self._optimum
         return {
             "names": list(self.names),
-            "weights": list(map(str, best.point)),
-            "risk": str(best.value),
+            "weights": list(map(str, self._weights)),
+            "risk": str(self._risk),
             "rises": [None if x is None else str(x) for x in self._rises],
             "signed_squares": [list(map(str, row)) for row in self._squares],
             "correlations": [[_root(x, 12).lstrip("~") for x in row] for row in self._squares],
@@ -83,15 +83,15 @@ class Contributions(Summarised):
         }
 
     def summary(self) -> Summary:
-        best, size = self._optimum, len(self.names)
+        size = len(self.names)
         nearest = [
             max((j for j in range(size) if j != i), key=lambda j: abs(row[j]), default=i)
             for i, row in enumerate(self._squares)
         ]
-        members: dict[str, Any] = {"member": self.names, "weight": best.point}
+        members: dict[str, Any] = {"member": self.names, "weight": self._weights}
         members["rise without it"] = ["needed" if x is None else x for x in self._rises]
         members["of the risk"] = [
-            "" if x is None or not best.value else f"{decimal(100 * x / best.value, 3)}%"
+            "" if x is None or not self._risk else f"{decimal(100 * x / self._risk, 3)}%"
             for x in self._rises
         ]
         if size > MOST_SHOWN:

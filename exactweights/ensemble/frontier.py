@@ -1,7 +1,7 @@
 """The efficient frontier: for each mean, from that of the least risk upward, the least risk."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +9,12 @@ from flint import fmpq
 
 from exactweights.ensemble.critical_line import Stretch, stretches
 from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.region import Region, Target
 from exactweights.ensemble.solution import Solution, solve
-from exactweights.ensemble.targets import at_mean, moved
+from exactweights.ensemble.tangency import Tangency, tangency
 from exactweights.errors import listing
 from exactweights.exact.display import brief, sympy_column, sympy_number
-from exactweights.exact.matrix import Vector, dot
+from exactweights.exact.matrix import Vector, dot, moved
 from exactweights.exact.numbers import to_rational
 from exactweights.qp.bounds import Bounds
 from exactweights.summary import Summarised, Summary
@@ -79,7 +80,11 @@ class Frontier(Summarised):
     # These are for the layers above. They are not a stable interface.
     moments: Moments
     means: Vector
-    bounds: Bounds
+    region: Region
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.region.bounds
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -97,9 +102,23 @@ class Frontier(Summarised):
 
     def at(self, mean: Any) -> Solution:
         """The optimum that has just this mean, with its certificate. It need not be efficient."""
-        target, moments = self._number(mean), self.moments
-        optimum = at_mean(moments.matrix, self.means, target, self.bounds, moments.definite)
-        return Solution(moments, optimum, self.means)
+        return solve(
+            self.moments, replace(self.region, target=Target(self.means, self._number(mean)))
+        )
+
+    def at_least(self, mean: Any) -> Solution:
+        """The least risk with this mean or a higher one, which is always efficient."""
+        return solve(self.moments, self.region.at_least(self.means, self._number(mean)))
+
+    def tangency(self, riskless: Any) -> Tangency:
+        """The weights of the greatest Sharpe ratio, (mean - riskless) / sqrt(risk)."""
+        rate = to_rational(riskless, "the riskless rate", self.moments.members.floats)
+        return tangency(self.moments, self.means, self.region, rate, self._least.notes)
+
+    @cached_property
+    def mirrored(self) -> "Frontier":
+        """That of the negated means, which is the lower branch. Not a stable interface."""
+        return replace(self, means=[-x for x in self.means])
 
     def risk_at(self, mean: Any) -> "sympy.Rational":
         """The risk of `at(mean)`. On the frontier it is read off the corners, which is quick."""
@@ -114,7 +133,7 @@ class Frontier(Summarised):
 
     @cached_property
     def _least(self) -> Solution:
-        return solve(self.moments, self.bounds)
+        return solve(self.moments, self.region)
 
     @cached_property
     def _traced(self) -> tuple[tuple[Corner, ...], Vector | None]:
@@ -136,14 +155,16 @@ class Frontier(Summarised):
             corners.append(self._corner(self._least.optimum.point, None))
         elif last.length is not None:
             corners.append(self._corner(moved(last.start, last.direction, last.length), None))
-        return tuple(reversed(corners)), last.direction if last and last.length is None else None
+        ray = last.direction[: len(self.means)] if last and last.length is None else None
+        return tuple(reversed(corners)), ray
 
-    def _corner(self, weights: Vector, onward: Stretch | None) -> Corner:
+    def _corner(self, point: Vector, onward: Stretch | None) -> Corner:
+        weights = point[: len(self.means)]
         mean = dot(self.means, weights)
         if not self.moments.definite:  # of several optima, the one of least norm
-            weights = self.at(mean).optimum.point
+            weights = self.at(mean).exact_weights
         shape = (
-            (2 * dot(weights, onward.gradient_rate), dot(onward.direction, onward.gradient_rate))
+            (2 * dot(point, onward.gradient_rate), dot(onward.direction, onward.gradient_rate))
             if onward
             else None
         )
@@ -161,6 +182,7 @@ class Frontier(Summarised):
             "corners": [corner.as_json() for corner in corners],
             "direction": ray and list(map(str, ray)),
             **self.bounds.as_json(),
+            "constraints": [row.name for row in self.region.constraints],
             "notes": list(self.notes),
         }
 
@@ -197,4 +219,9 @@ class Frontier(Summarised):
                 said.append(f"{self.names[i]} leaves {brief(a)}")
             if a != b and self.bounds.inward(i, b):
                 said.append(f"{self.names[i]} reaches {brief(b)}")
+        for row in self.region.constraints:
+            before, after = (
+                row.at(x.exact_weights) in (row.lower, row.upper) for x in (upper, lower)
+            )
+            said += [f"{row.name} {'binds' if after else 'lets go'}"] * (before != after)
         return listing(said, 3)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exactweights.ensemble.moments import Moments, from_sums
-from exactweights.ensemble.rules import Comparison, Rule, compare
+from exactweights.ensemble.reduction import objective
+from exactweights.ensemble.region import Region
+from exactweights.ensemble.rules import Comparison, Rule, compare, own_rule
 from exactweights.ensemble.sums import Sums
 from exactweights.errors import InputError, listing
 from exactweights.exact.display import brief, sympy_number
 from exactweights.exact.matrix import ONE, ZERO
 from exactweights.progress import bar
-from exactweights.qp.bounds import Bounds
 from exactweights.summary import Summary
 from exactweights.tables.table import locate
 
@@ -70,37 +71,39 @@ class HeldOut(Comparison):
         return Summary([risks, usual.tables[1]], [verdict, *self.notes], usual.narrow)
 
 
-def held_out(train: Moments, test: Moments, bounds: Bounds) -> HeldOut:
+def held_out(train: Moments, test: Moments, region: Region) -> HeldOut:
     names, theirs = train.members.names, test.members.names
     if len(names) != len(theirs):
         raise InputError(
             f"the test has {len(theirs)} members and the fit has {len(names)}; give the same ones"
         )
-    fresh = test.without_ridge(test.matrix).principal(
-        locate(names, theirs, "the members of the test")
-    )
-    fitted, own = compare(train, bounds), train.without_ridge(train.matrix)
-    rules = {
-        name: TestedRule(
-            **vars(rule),
-            exact_risks=(own.quadratic(rule.exact_weights), fresh.quadratic(rule.exact_weights)),
+    if region.free_sum and (train.predictions is None) != (test.predictions is None):
+        raise InputError("with a free sum, the fit and the test both need predictions and outcomes")
+    order = locate(theirs, names, "the members of the fit")
+    fitted, rules = compare(train, region), {}
+    for name, rule in fitted.items():
+        own = region if name == own_rule(region) else Region(region.bounds)
+        weights = rule.exact_weights
+        rest = [] if rule.exact_intercept is None else [rule.exact_intercept]
+        risks = (
+            objective(train, own, ridge=False).risk([*weights, *rest]),
+            objective(test, own, ridge=False).risk([*(weights[i] for i in order), *rest]),
         )
-        for name, rule in fitted.items()
-    }
+        rules[name] = TestedRule(**vars(rule), exact_risks=risks)
     notes = [*fitted.notes, *(f"Test: {note}" for note in test.notes if note not in train.notes)]
     if train.rows and test.rows:
         notes.insert(0, f"Fitted on {train.rows:,} rows, and tested on {test.rows:,}.")
-    return HeldOut(names, rules, tuple(notes), fitted.matrix, bounds)
+    return HeldOut(names, rules, tuple(notes), fitted.matrix, region)
 
 
-def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOut:
+def cross_validated(parts: Sequence[Sums], ridge: Any, region: Region) -> HeldOut:
     """Each part is the test once. The risks are the folds' means, weighted by their rows."""
     whole, folds = sum(parts[1:], parts[0]), []
     with bar() as show:
         for k, part in enumerate(parts):
             show(k / len(parts), f"fold {k + 1} of {len(parts)}")
             rest = from_sums(whole.without(part), ridge)
-            folds.append(held_out(rest, from_sums(part, None), bounds))
+            folds.append(held_out(rest, from_sums(part, None), region))
     shares = [part.products[0, 0] / whole.products[0, 0] for part in parts]
     others = [(ONE - share) / (len(parts) - 1) for share in shares]
 
@@ -108,7 +111,7 @@ def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOu
         pairs = zip(folds, weights, strict=True)
         return sum((fold[name].exact_risks[side] * weight for fold, weight in pairs), ZERO)
 
-    fitted = compare(from_sums(whole, ridge), bounds)
+    fitted = compare(from_sums(whole, ridge), region)
     rules = {
         name: TestedRule(**vars(rule), exact_risks=(mean(name, 0, others), mean(name, 1, shares)))
         for name, rule in fitted.items()
@@ -117,4 +120,4 @@ def cross_validated(parts: Sequence[Sums], ridge: Any, bounds: Bounds) -> HeldOu
         f"The risks are means over {len(parts)} folds of consecutive rows. The weights are fitted "
         f"on all {whole.rows:,}."
     )
-    return HeldOut(fitted.names, rules, (said, *fitted.notes), fitted.matrix, bounds, tuple(folds))
+    return HeldOut(fitted.names, rules, (said, *fitted.notes), fitted.matrix, region, tuple(folds))

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from exactweights.errors import InputError, quote
 from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix
-from exactweights.exact.numbers import Floats, to_rational
+from exactweights.exact.numbers import Floats
 from exactweights.qp.bounds import Bounds, Limits
+from exactweights.qp.reading import checked, to_limit
 from exactweights.tables.arrays import as_column, is_collection
-from exactweights.tables.cells import is_blank
 from exactweights.tables.table import Labels, Table, counting, default_names, locate
 
 MAX_MEMBERS = 5_000
@@ -29,8 +28,6 @@ class Members:
     @staticmethod
     def of(table: Table, names: Any, floats: Floats) -> "Members":
         """The members that the table's columns stand for."""
-        if floats not in ("decimal", "binary"):
-            raise InputError(f'floats is {quote(floats)}; use "decimal" or "binary"')
         count = table.cells.shape[1]
         if count > MAX_MEMBERS:
             raise InputError(
@@ -47,7 +44,7 @@ class Members:
                     f"{quote(name)} names {times} members" if name.strip() else "a name is empty"
                 )
                 raise InputError(f"{found}; give each member a name of its own")
-        return Members(chosen, table.columns, floats)
+        return Members(chosen, table.columns, checked(floats))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -99,8 +96,8 @@ class Members:
             )
         return places
 
-    def bounds(self, nonnegative: Any, lower: Any, upper: Any) -> Bounds:
-        """Bounds that leave room for weights that sum to one."""
+    def bounds(self, nonnegative: Any, lower: Any, upper: Any, sum_to_one: bool = True) -> Bounds:
+        """Bounds that leave room for some weights."""
         low, high = self.limits(lower, "lower", "-"), self.limits(upper, "upper", "+")
         if read_flag(nonnegative):
             low = tuple(x if x and x > 0 else ZERO for x in low)
@@ -110,7 +107,7 @@ class Members:
                     f"the lower bound of {quote(name)} is {brief(a)}, above its upper bound "
                     f"{brief(b)}; correct one of them"
                 )
-        if broken := Bounds(low, high).too_tight():
+        if broken := sum_to_one and Bounds(low, high).too_tight():
             side, total = broken
             raise InputError(
                 f"the {side} bounds of the {len(self)} members add up to {brief(total)}, so the "
@@ -121,29 +118,18 @@ class Members:
     def limits(self, data: Any, name: str, sign: str) -> Limits:
         """One side of the bounds, which is open where it has the infinity of that sign."""
         if not is_collection(data):
-            return (self._limit(data, name, sign),) * len(self)
+            return (to_limit(data, name, sign, self.floats),) * len(self)
         table = self.column(data, name, partial=True)
         return tuple(
-            self._limit(x, table.place(i, 0), sign) for i, x in enumerate(table.cells.flat)
+            to_limit(x, table.place(i, 0), sign, self.floats)
+            for i, x in enumerate(table.cells.flat)
         )
 
-    def _limit(self, value: Any, name: str, sign: str) -> fmpq | None:
-        if is_blank(value):
-            return None
-        try:
-            return to_rational(value, name, self.floats)
-        except InputError:
-            spellings = ("inf", "infinity", "oo")
-            open_ended = {sign + s for s in spellings} | set(spellings if sign == "+" else ())
-            if str(value).strip().lower() in open_ended:
-                return None
-            raise
 
-
-def read_flag(nonnegative: Any) -> bool:
-    if not isinstance(nonnegative, bool | np.bool_):
-        raise InputError(f"nonnegative is {quote(nonnegative)}; use true or false")
-    return bool(nonnegative)
+def read_flag(value: Any, name: str = "nonnegative") -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} is {quote(value)}; use true or false")
+    return bool(value)
 
 
 def _read_names(names: Any, count: int) -> Labels:

@@ -9,6 +9,7 @@ from flint import fmpq
 from exactweights.ensemble.moments import Moments
 from exactweights.ensemble.problem import Problem
 from exactweights.ensemble.solution import Solution
+from exactweights.ensemble.summing import sum_to_one
 from exactweights.exact import linear
 from exactweights.exact.matrix import (
     ZERO,
@@ -21,7 +22,6 @@ from exactweights.exact.matrix import (
     to_flint,
 )
 from exactweights.qp.bounds import Bounds
-from exactweights.qp.optimum import sum_to_one
 
 
 @dataclass(frozen=True, eq=False)

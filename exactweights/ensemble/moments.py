@@ -10,6 +10,7 @@ from flint import fmpq
 from exactweights.ensemble import checks
 from exactweights.ensemble.members import Members
 from exactweights.ensemble.noise import Noise, rounding_of_matrix, rounding_of_rows
+from exactweights.ensemble.summing import sum_to_one
 from exactweights.ensemble.sums import Sums
 from exactweights.errors import InputError
 from exactweights.exact.definite import Proof
@@ -17,7 +18,8 @@ from exactweights.exact.display import brief
 from exactweights.exact.matrix import ZERO, Matrix, Vector, dot
 from exactweights.exact.numbers import Floats
 from exactweights.qp.bounds import Bounds
-from exactweights.qp.optimum import Optimum, sum_to_one
+from exactweights.qp.optimum import Optimum
+from exactweights.tables import symmetry
 from exactweights.tables.arrays import as_square
 from exactweights.tables.table import Table
 
@@ -39,6 +41,7 @@ class Moments:
     given: Mapping[str, Matrix] = field(
         default_factory=dict
     )  # R and sd, or a few rows of E, P or X
+    predictions: Matrix | None = None  # the second moments of 1, the predictions and the outcome
 
     @property
     def biased(self) -> bool:
@@ -71,7 +74,7 @@ def from_correlation(
 ) -> Moments:
     table = as_square(data, "R")
     members = Members.of(table, names, floats)
-    correlation, level, notes = checks.symmetric(table, floats)
+    correlation, level, notes = symmetry.symmetric(table, floats)
     notes += checks.unit_diagonal(table, correlation, level)
     deviations = members.column(sd, "sd")
     column, sd_level = deviations.read(floats)
@@ -137,6 +140,7 @@ def from_sums(sums: Sums, ridge: Any) -> Moments:
     ]
     moments = _unbiased(sums.members, matrix, amount, noise, notes)
     covariance = moments.matrix - bias * bias.T
+    moments = replace(moments, predictions=Matrix(G, total) if sums.kind == "predictions" else None)
     return replace(moments, covariance=covariance, bias=bias, rows=rows, given=_few_rows(sums))
 
 
@@ -151,7 +155,7 @@ def _few_rows(sums: Sums) -> dict[str, Matrix]:
 
 def _from_matrix(table: Table, names: Any, floats: Floats, ridge: Any) -> Moments:
     members = Members.of(table, names, floats)
-    matrix, level, notes = checks.symmetric(table, floats)
+    matrix, level, notes = symmetry.symmetric(table, floats)
     noise = Noise(level, _diagonal(matrix), rounding=rounding_of_matrix(table, floats))
     amount, proof = checks.semidefinite(matrix, table.name, noise, checks.read_ridge(ridge, floats))
     notes = [*table.notes, *notes, *ridge_notes(ridge, amount)]

@@ -22,9 +22,10 @@ from exactweights.exact.matrix import (
 )
 from exactweights.exact.numbers import Floats
 from exactweights.progress import announce
-from exactweights.qp.active_set import Program, minimise
+from exactweights.qp.active_set import minimise
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum
+from exactweights.qp.program import Program
 from exactweights.tables import precision
 from exactweights.tables.table import Table
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from flint import fmpq
 
+from exactweights.ensemble.certificate import ABOUT
 from exactweights.errors import InputError, listing
 from exactweights.exact.columns import side_by_side
 from exactweights.exact.display import decimal, rounded
@@ -22,22 +24,37 @@ from exactweights.tables.table import default_names
 STEP = 1024  # rows at a time, since each result is as long as the weights
 
 
-def read_weights(path: Path) -> tuple[Sequence[str], Vector]:
-    """The names and weights in what `solve --format json` or `--certificate` wrote."""
+class Fitted(NamedTuple):
+    names: Sequence[str]
+    weights: Vector
+    intercept: fmpq
+
+
+def read_weights(path: Path) -> Fitted:
+    """From what `solve --format json` or `--certificate` wrote."""
     with files.about(path):
         data = structured.read(path, "JSON")
-        listed = data.get("weights")
-        if not isinstance(listed, list):
+        is_general = data.get("about") in ABOUT.values()
+        listed, names = data.get("x" if is_general else "weights"), data.get("names")
+        if not isinstance(listed, list) or not listed:
             raise InputError("there are no weights in it; save them with solve --format json")
         weights = [to_rational(x, f"weights[{i}]") for i, x in enumerate(listed)]
-        names = data.get("names") or default_names(len(weights))
+        names = names or default_names(len(weights))
         if not isinstance(names, list | tuple) or len(names) != len(weights):
             raise InputError("its names do not match its weights; save it again")
-        if sum(weights, ZERO) != 1:
+        intercept = to_rational(data.get("intercept") or 0, "the intercept")
+        if data.get("about") == ABOUT[True] and weights[1:]:
+            names, intercept = names[:-1], weights.pop()
+        if sum(weights, ZERO) != 1 and not (is_general or data.get("free_sum") is True):
             raise InputError(
                 f"its weights sum to {decimal(sum(weights, ZERO))}; they must sum to 1"
             )
-    return list(map(str, names)), weights
+    return Fitted(list(map(str, names)), weights, intercept)
+
+
+def _used(weights: Vector) -> list[int]:
+    """The members that have a weight. One column is read in any case, to count the rows."""
+    return [i for i, weight in enumerate(weights) if weight] or [0]
 
 
 def columns_for(
@@ -49,7 +66,7 @@ def columns_for(
     `by_position` allows that also where only one side has names.
     """
     header, count = dataset.head.columns, len(dataset.numeric)
-    used = [i for i, weight in enumerate(weights) if weight]
+    used = _used(weights)
     unnamed = tuple(names) == default_names(len(names))
     if header and not (unnamed and set(names).isdisjoint(header) and by_position):
         return dataset.locate([names[i] for i in used])
@@ -61,17 +78,18 @@ def columns_for(
     return [dataset.numeric[i] for i in used]
 
 
-def combined(batch: Batch, weights: Vector) -> Iterator[fmpq]:
+def combined(batch: Batch, fitted: Fitted) -> Iterator[fmpq]:
     """The weighted sum of each complete row, whose columns are those of `columns_for`."""
+    weights = [fitted.weights[i] for i in _used(fitted.weights)]
     for start in range(0, len(batch), STEP):
         block = side_by_side([column[start : start + STEP] for column in batch.columns])
-        yield from block @ list(filter(None, weights))
+        sums = block @ weights
+        yield from (x + fitted.intercept for x in sums) if fitted.intercept else sums
 
 
 def as_csv(
     dataset: Dataset,
-    names: Sequence[str],
-    weights: Vector,
+    fitted: Fitted,
     digits: int | None,
     allow_missing: bool,
     missing: Sequence[str] | None,
@@ -81,6 +99,7 @@ def as_csv(
 
     That is rounded to `digits` digits, or else a fraction. `notes` receives what was skipped.
     """
+    names, weights, _ = fitted
     numbers, titles = columns_for(dataset, names, weights, False), dataset.head.columns
     idle = [name for name, weight in zip(names, weights, strict=True) if not weight]
     others = [j for j, name in enumerate(dataset.names) if j not in numbers and name not in idle]
@@ -103,7 +122,7 @@ def as_csv(
                 screening.refuse_codes(profile)
             notes += [note for note in batch.notes if note not in notes]
             empty += len(batch.complete) - len(batch)
-            values = (rounded(x, digits)[0] if digits else str(x) for x in combined(batch, weights))
+            values = (rounded(x, digits)[0] if digits else str(x) for x in combined(batch, fitted))
             results = (next(values) if complete else "" for complete in batch.complete)
             rows = zip(*batch.texts, results, strict=True)
             while lines := lines + list(islice(rows, STEP)):

@@ -13,6 +13,7 @@ from exactweights.ensemble.heldout import HeldOut, cross_validated, held_out
 from exactweights.ensemble.members import Members
 from exactweights.ensemble.moments import Moments
 from exactweights.ensemble.observations import observations_in
+from exactweights.ensemble.region import Region
 from exactweights.ensemble.rules import Comparison, compare
 from exactweights.ensemble.solution import Solution, solve
 from exactweights.ensemble.sums import Sums, in_folds
@@ -197,15 +198,29 @@ class Problem:
         """Whatever was done to the input, in sentences."""
         return self._stated.notes
 
-    def solve(self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None) -> Solution:
+    def solve(
+        self,
+        *,
+        nonnegative: bool = False,
+        lower: Any = None,
+        upper: Any = None,
+        constraints: Any = None,
+        free_sum: bool = False,
+        intercept: bool = False,
+    ) -> Solution:
         """The optimal weights; of several optima, the one of least Euclidean norm.
 
         A bound is one number, one for each member, or a mapping from names. None is no bound.
+        `constraints` are texts such as "tree + linear <= 0.6". With `free_sum` the weights need
+        not sum to one, and with `intercept` a constant is fitted too.
 
         >>> list(Problem([[4, 6], [6, 10]]).solve(nonnegative=True, upper="3/4").weights)
         [3/4, 1/4]
         """
-        return solve(self.moments, self.members.bounds(nonnegative, lower, upper))
+        region = Region.of(
+            self.members, nonnegative, lower, upper, constraints, free_sum, intercept
+        )
+        return solve(self.moments, region)
 
     def approximate(
         self, digits: int, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
@@ -225,18 +240,22 @@ class Problem:
 
         return risk(self.matrix, table, self.members.floats)
 
-    def compare(
-        self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
-    ) -> Comparison:
-        """The usual rules beside the optimum. Bounds add the rule "bounded", and change no other.
+    def compare(self, **region: Any) -> Comparison:
+        """The usual rules beside the optimum. The options of `solve` add one, and change no other.
 
         >>> Problem([[1, 0], [0, 4]]).compare()["equal"].excess
         9/20
         """
-        return compare(self.moments, self.members.bounds(nonnegative, lower, upper))
+        return compare(self.moments, Region.of(self.members, **region))
 
     def frontier(
-        self, means: Any, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
+        self,
+        means: Any,
+        *,
+        nonnegative: bool = False,
+        lower: Any = None,
+        upper: Any = None,
+        constraints: Any = None,
     ) -> Frontier:
         """The least risk at each mean, from that of the optimum upward.
 
@@ -244,15 +263,14 @@ class Problem:
         (<Corner: mean 2; risk 4>, <Corner: mean 6/5; risk 4/5>)
         """
         column = self.members.vector(means, "means")[0].entries()
-        return Frontier(self.moments, column, self.members.bounds(nonnegative, lower, upper))
+        region = Region.of(self.members, nonnegative, lower, upper, constraints, means=column)
+        return Frontier(self.moments, column, region)
 
-    def hold_out(
-        self, test: "Problem", *, nonnegative: bool = False, lower: Any = None, upper: Any = None
-    ) -> HeldOut:
+    def hold_out(self, test: "Problem", **region: Any) -> HeldOut:
         """The rules of `compare`, fitted on this problem, with their risks on it and on `test`."""
         if not isinstance(test, Problem):
             raise InputError(f"test is {quote(test)}; give a Problem made from the fresh rows")
-        return held_out(self.moments, test.moments, self.members.bounds(nonnegative, lower, upper))
+        return held_out(self.moments, test.moments, Region.of(self.members, **region))
 
     def __repr__(self) -> str:
         return f"<Problem with {len(self.names)} members: {listing(self.names)}>"
@@ -266,13 +284,13 @@ class SymbolicProblem(Problem):
 
     _stated: "SymbolicMoments"
 
-    def solve(  # type: ignore[override]
-        self, *, nonnegative: bool = False, lower: Any = None, upper: Any = None
-    ) -> "SymbolicSolution":
+    def solve(self, **region: Any) -> "SymbolicSolution":  # type: ignore[override]
         """Formulas for the optimum, and the conditions under which they hold."""
         from exactweights.ensemble.symbolic_solution import solve_symbolically
 
-        return solve_symbolically(self._stated, self.members.bounds(nonnegative, lower, upper))
+        return solve_symbolically(
+            self._stated, Region.of(self.members, **region).box("a symbolic problem")
+        )
 
     def _repr_latex_(self) -> str:
         return f"$M = {latex_formula(self.matrix)}$"
@@ -289,12 +307,17 @@ def cross_validate(
     nonnegative: bool = False,
     lower: Any = None,
     upper: Any = None,
+    constraints: Any = None,
+    free_sum: bool = False,
+    intercept: bool = False,
     **rows: Any,
 ) -> HeldOut:
     """Cut the rows into consecutive folds, and test on each the rules fitted to the others."""
     observed = observations_in("predictions", P, actual, names, floats, **rows)
-    bounds = observed.members.bounds(nonnegative, lower, upper)
-    return cross_validated(in_folds(observed, folds), ridge, bounds)
+    region = Region.of(
+        observed.members, nonnegative, lower, upper, constraints, free_sum, intercept
+    )
+    return cross_validated(in_folds(observed, folds), ridge, region)
 
 
 def _reader(*data: Any) -> tuple[ModuleType, list[Any]]:

@@ -6,7 +6,10 @@ from exactweights.errors import InputError, quote, suggestion
 from exactweights.storage import structured
 
 FORMS = ("second_moment", "covariance", "correlation", "residuals")
-KEYS = (*FORMS, "sd", "bias", "names", "nonnegative", "lower", "upper")
+KEYS = (
+    *(*FORMS, "sd", "bias", "names", "nonnegative", "lower", "upper"),
+    *("means", "riskless", "target", "constraints"),
+)
 
 
 def parse(text: str, language: str) -> dict[str, Any]:
@@ -40,6 +43,8 @@ def _check_keys(keys: dict[str, Any]) -> None:
         raise InputError(
             "correlation and sd (the standard deviations) go together; give both or neither"
         )
+    if "means" not in keys and (needy := keys.keys() & {"riskless", "target"}):
+        raise InputError(f"{min(needy)} is given, but means is not; give a mean for each member")
     if "bias" in keys and given in ("second_moment", "residuals"):
         raise InputError(
             f"bias is given, but {given} includes the bias already; remove it, or give the "

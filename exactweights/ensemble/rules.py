@@ -1,18 +1,21 @@
 """The usual rules for choosing weights, each measured against the optimum."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from exactweights.ensemble import reduction
 from exactweights.ensemble.moments import Moments
 from exactweights.ensemble.noise import fragility_notes, undetermined
+from exactweights.ensemble.region import Region
+from exactweights.ensemble.summing import sum_to_one
 from exactweights.errors import listing
 from exactweights.exact.display import brief, sympy_column, sympy_number
 from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, normalised
 from exactweights.qp.bounds import Bounds
-from exactweights.qp.optimum import Optimum, sum_to_one
+from exactweights.qp.optimum import Optimum
 from exactweights.summary import Summarised, Summary
 
 if TYPE_CHECKING:
@@ -29,10 +32,15 @@ class Rule:
     exact_excess: fmpq
     notes: tuple[str, ...] = ()
     undetermined: tuple[str, ...] = ()
+    exact_intercept: fmpq | None = None
 
     @property
     def weights(self) -> "sympy.ImmutableMatrix":
         return sympy_column(self.exact_weights)
+
+    @property
+    def intercept(self) -> "sympy.Rational | None":
+        return None if self.exact_intercept is None else sympy_number(self.exact_intercept)
 
     @property
     def risk(self) -> "sympy.Rational":
@@ -45,6 +53,7 @@ class Rule:
     def as_json(self) -> dict[str, Any]:
         return {
             "weights": list(map(str, self.exact_weights)),
+            "intercept": None if self.exact_intercept is None else str(self.exact_intercept),
             "risk": str(self.exact_risk),
             "excess": str(self.exact_excess),
             "undetermined": list(self.undetermined),
@@ -65,7 +74,11 @@ class Comparison(Mapping[str, Rule], Summarised):
     notes: tuple[str, ...]
     # These two are for the layers above. They are not a stable interface.
     matrix: Matrix
-    bounds: Bounds
+    region: Region
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.region.bounds
 
     def __getitem__(self, name: str) -> Rule:
         return self._rules[name]
@@ -89,10 +102,27 @@ class Comparison(Mapping[str, Rule], Summarised):
         weights |= {
             title: rule.exact_weights for title, rule in zip(titles, self.values(), strict=True)
         }
+        if self.region.intercept:
+            weights["weights"] = [*self.names, reduction.INTERCEPT]
+            for title, rule in zip(titles, self.values(), strict=True):
+                weights[title] = [
+                    *rule.exact_weights,
+                    "" if rule.exact_intercept is None else rule.exact_intercept,
+                ]
         return Summary([risks, weights], self.notes, narrow=titles)
 
 
-def compare(moments: Moments, bounds: Bounds) -> Comparison:
+def own_rule(region: Region) -> str | None:
+    """The name of the rule that a region adds to the usual ones, if it adds one."""
+    if region.free_sum or region.intercept:
+        return "_with_".join(["free_sum"] * region.free_sum + ["intercept"] * region.intercept)
+    if not region.is_box:
+        return "constrained"
+    is_usual = not region.bounds or region.bounds == Bounds.nonnegative(len(region.bounds.lower))
+    return None if is_usual else "bounded"
+
+
+def compare(moments: Moments, region: Region) -> Comparison:
     names, matrix, size = moments.members.names, moments.matrix, len(moments.members)
     free, simplex = Bounds.none(size), Bounds.nonnegative(size)
     best = moments.optimum(free)
@@ -101,12 +131,13 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
         risk = matrix.quadratic(weights)
         return Rule(weights, risk, risk - best.value, tuple(notes))
 
-    def solved(optimum: Optimum, notes: list[str]) -> Rule:
+    def solved(optimum: Optimum, notes: list[str], risk: fmpq | None = None) -> Rule:
         if optimum.other is not None:
             notes = [*notes, "Several weights do equally well; these have the least norm."]
         fragile = tuple(names[i] for i in undetermined(optimum, moments.noise))
-        on_matrix = optimum.program.hessian is matrix
-        risk = optimum.value if on_matrix else matrix.quadratic(optimum.point)
+        if risk is None:
+            on_matrix = optimum.program.hessian is matrix
+            risk = optimum.value if on_matrix else matrix.quadratic(optimum.point)
         notes = [*notes, *fragility_notes(fragile)]
         return Rule(optimum.point, risk, risk - best.value, tuple(notes), fragile)
 
@@ -125,15 +156,20 @@ def compare(moments: Moments, bounds: Bounds) -> Comparison:
         "nonnegative": solved(moments.optimum(simplex), []),
         "optimal": solved(best, []),
     }
-    if bounds and bounds != simplex:
-        rules["bounded"] = solved(moments.optimum(bounds), [])
+    if own := own_rule(region):
+        stated = reduction.statement(moments, region)
+        found = reduction.optimum(stated, region)
+        fitted = solved(reduction.on_members(stated, found), [], stated.value(found))
+        rules[own] = replace(
+            fitted, exact_intercept=found.point[size] if region.intercept else None
+        )
 
     subjects: dict[str, list[str]] = {}
     for name, outcome in rules.items():
         for note in outcome.notes:
             subjects.setdefault(note, []).append(name.replace("_", " "))
     notes = [f"{', '.join(titles).capitalize()}: {note}" for note, titles in subjects.items()]
-    return Comparison(names, rules, (*moments.notes, *notes), matrix, bounds)
+    return Comparison(names, rules, (*moments.notes, *notes), matrix, region)
 
 
 def _best_single(moments: Moments) -> tuple[Vector, list[str]]:

@@ -15,6 +15,7 @@ from exactweights.errors import InputError, listing, quote
 from exactweights.exact.display import sympy_number
 from exactweights.exact.formulas import Ring, read_formula
 from exactweights.exact.numbers import Floats
+from exactweights.tables import symmetry
 from exactweights.tables.arrays import as_column, as_square, as_table
 from exactweights.tables.table import Table
 
@@ -136,7 +137,7 @@ def _symmetric(table: Table, names: Any, floats: Floats, ridge: Any) -> Symbolic
     moments, ring = _moments(members, given, ridge, _defined(given)), Ring(given)
     for i, j in combinations(range(len(members)), 2):
         if ring.read(given[i, j] - given[j, i])[0]:
-            raise checks.asymmetric(table, i, j, quote(given[i, j]), quote(given[j, i]))
+            raise symmetry.asymmetric(table, i, j, quote(given[i, j]), quote(given[j, i]))
     return moments
 
 

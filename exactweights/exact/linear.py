@@ -1,7 +1,8 @@
 """Exact solutions and null spaces of symmetric integer matrices, singular or not."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
@@ -39,7 +40,7 @@ def _pivots(echelon: fmpz_mat | nmod_mat, rank: int) -> list[int]:
     return pivots
 
 
-def _column_bases(matrix: fmpz_mat) -> Iterator[list[int]]:
+def column_bases(matrix: fmpz_mat) -> Iterator[list[int]]:
     """The quick choice of columns, then the certain one for a caller whose check has failed.
 
     In a symmetric matrix, either choice marks a nonsingular principal submatrix.
@@ -47,6 +48,31 @@ def _column_bases(matrix: fmpz_mat) -> Iterator[list[int]]:
     yield independent_columns(matrix)
     echelon, _, rank = matrix.rref()
     yield _pivots(echelon, rank)
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A symmetric matrix, without the `dependent` rows and columns that would make it singular."""
+
+    ints: Integers
+    matrix: fmpz_mat
+    indices: Sequence[int]
+    dependent: Sequence[int]
+
+    def solve(self, right: Mapping[int, fmpq]) -> dict[int, fmpq]:
+        values = _solve_regular(self.ints, self.matrix, [right[i] for i in self.indices])
+        return dict(zip(self.indices, values, strict=True))
+
+
+def factors(ints: Integers, indices: Sequence[int]) -> Iterator[Factor]:
+    """One for each of the `column_bases`. The rows and columns go by the `indices`."""
+    matrix = to_flint(ints)
+    for basis in column_bases(matrix):
+        if len(basis) == len(ints):
+            yield Factor(ints, matrix, indices, ())
+        else:
+            part, kept = block(ints, basis), [indices[k] for k in basis]
+            yield Factor(part, to_flint(part), kept, sorted(set(indices).difference(kept)))
 
 
 def solve(ints: Integers, right: Vector) -> list[fmpq] | None:
@@ -58,16 +84,10 @@ def solve(ints: Integers, right: Vector) -> list[fmpq] | None:
     >>> solve(A, [fmpq(1), fmpq(1)]), solve(A, [fmpq(1), fmpq(2)])
     ([1/2, 0], None)
     """
-    matrix = to_flint(ints)
-    for basis in _column_bases(matrix):
-        if len(basis) == len(ints):
-            return _solve_regular(ints, matrix, right)
-        part = block(ints, basis)
-        solution = [ZERO] * len(ints)
-        values = _solve_regular(part, to_flint(part), [right[i] for i in basis])
-        for i, x in zip(basis, values, strict=True):
-            solution[i] = x
-        if _solves(matrix, solution, right):
+    for factor in factors(ints, range(len(ints))):
+        values = factor.solve(dict(enumerate(right)))
+        solution = [values.get(i, ZERO) for i in range(len(ints))]
+        if not factor.dependent or _solves(to_flint(ints), solution, right):
             return solution
     return None
 
@@ -107,7 +127,7 @@ def null_space(ints: Integers, most: int | None = None) -> dict[int, list[int]]:
     {1: [2, 1]}
     """
     size, matrix = len(ints), to_flint(ints)
-    for basis in _column_bases(matrix):
+    for basis in column_bases(matrix):
         dependent = sorted(set(range(size)) - set(basis))[:most]
         if not dependent:
             return {}

@@ -83,6 +83,10 @@ def dot(left: Vector, right: Vector) -> fmpq:
     return (fmpq_mat(1, len(left), left) * fmpq_mat(len(right), 1, right))[0, 0]
 
 
+def moved(point: Vector, direction: Vector, length: fmpq) -> Vector:
+    return [x + length * d if d else x for x, d in zip(point, direction, strict=True)]
+
+
 def normalised(shares: Vector) -> Vector:
     """The vector scaled to sum to one."""
     total = sum(shares, ZERO)
@@ -188,6 +192,12 @@ class Matrix:
 
     def principal(self, members: Sequence[int]) -> "Matrix":
         return Matrix(block(self.ints, members), self.denominator)
+
+    def padded(self, count: int) -> "Matrix":
+        """With so many more rows and columns of zeros."""
+        ints = np.zeros((len(self) + count,) * 2, dtype=object)
+        ints[: len(self), : len(self)] = self.ints
+        return Matrix(ints, self.denominator)
 
     def shifted(self, amount: fmpq) -> "Matrix":
         """This matrix plus `amount` times the identity."""

@@ -78,6 +78,12 @@ def to_rational(value: Any, name: str, floats: Floats = "decimal") -> fmpq:
         raise InputError(f"{name} {error}") from None
 
 
+def is_endless(value: Any, sign: str) -> bool:
+    """Whether it is the infinity of that sign, "+" or "-", in any of its usual spellings."""
+    spelled = re.fullmatch(r"([-+]?)(?:inf|infinity|oo)", str(value).strip().lower())
+    return spelled is not None and (spelled[1] or "+") == sign
+
+
 def looks_numeric(text: str) -> bool:
     return _match(text) is not None
 

@@ -13,6 +13,7 @@ from exactweights.exact.matrix import Matrix
 from exactweights.exact.numbers import Floats, Reading, read_number
 
 MAX_BITS = 2**34  # of a whole matrix over one denominator: 2 GiB
+SPARSE_FROM = 10_000  # cells, from which it pays to pass over the zeros
 AT_ONCE_FROM = 100  # cells; fewer doubles are quicker to read one by one
 
 
@@ -20,6 +21,17 @@ def read_cells(
     cells: NDArray[Any], floats: Floats, place: Callable[[int], str]
 ) -> tuple[Matrix, float]:
     """`place` says where the kth cell is, counted along the rows."""
+    if (
+        cells.dtype.kind == "f"
+        and cells.size > SPARSE_FROM
+        and 0 < np.count_nonzero(cells) < cells.size / 4
+    ):
+        filled, whole = np.flatnonzero(cells), np.zeros(cells.shape, dtype=object)
+        values, level = read_cells(
+            cells.ravel()[filled, None], floats, lambda k: place(int(filled[k]))
+        )
+        whole.flat[filled] = values.ints[:, 0]
+        return Matrix(whole, values.denominator), level
     if cells.dtype == np.float64 and cells.size >= AT_ONCE_FROM and np.isfinite(cells).all():
         return read_doubles(cells, floats)
     if cells.dtype.kind in "iu":

@@ -1,194 +1,138 @@
-"""Minimise x'Hx exactly, for positive semidefinite H, under bounds and any number of equalities.
+"""Solve a convex program exactly, by the primal active-set method.
 
-This is the primal active-set method. Some variables are free and the others are held. Each step
-minimises over the free ones, holds one that meets a bound on the way, and otherwise frees one
-whose multiplier has the wrong sign. A good float guess leaves just one step to take.
+Some variables are free and the others are held. Each step minimises over the free ones, holds one
+that meets a bound on the way, and otherwise frees one whose multiplier has the wrong sign. A good
+float guess leaves just one step to take.
 
 Why the step is well defined. The free variables start with no flat direction: no d with Hd = 0
-and Ed = 0. Freeing j cannot add one, for then 0 = d'Hx = d[j] * multiplier[j], and d[j] = 0.
+and Ed = 0. Freeing j adds at most one, and its slope is d[j] * z[j], which is not zero. The step
+then goes down that ray. The bound that ends it removes the direction again, and if there is none
+the program is unbounded.
 
-Why it ends. A step of positive length lowers x'Hx, which takes finitely many values at the minima
-of faces. While steps have length zero, the least index is freed and the least index is held, and
-Bland's argument rules out a cycle.
+Why it ends. A step of positive length lowers the objective, which takes finitely many values at the
+minima of faces. While steps have length zero, the least index is freed and the least index is held,
+and Bland's argument rules out a cycle. That takes the multipliers to be determined. Those that are
+not belong to variables that raise the rank of the free columns of E, and that rank never falls.
+
+A first feasible point comes from the same method, on a program that minimises the infeasibility.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
-
 import numpy as np
-from flint import fmpq, fmpz
 
-from exactweights.exact import linear
-from exactweights.exact.matrix import (
-    ZERO,
-    Integers,
-    Matrix,
-    Vector,
-    block,
-    times,
-    to_flint,
-    unreduced_times,
-)
-from exactweights.progress import announce
+from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, moved, primitive, times
+from exactweights.qp import guess, interior
 from exactweights.qp.bounds import Bounds
-from exactweights.qp.guess import guess
+from exactweights.qp.faces import Face, faces
+from exactweights.qp.guess import Guess
+from exactweights.qp.program import Infeasible, Minimum, Program, Unbounded
 
-GUESS_FROM = 8  # with fewer variables, exact steps cost less than the guess
-
-
-@dataclass(frozen=True, eq=False)
-class Program:
-    """Minimise x'Hx subject to Ex = targets and the bounds. Rows of E may be redundant."""
-
-    hessian: Matrix
-    equalities: Integers
-    targets: Vector
-    bounds: Bounds
-    definite: bool = False  # known of H, on the variables that the bounds let move
-
-    @property
-    def penalty(self) -> int:
-        """c, in the units of the Hessian's integers: a size that swamps none of its rows."""
-        return min((x for x in self.hessian.ints.diagonal().tolist() if x), default=1)
-
-    def augmented_hessian(self, variables: Sequence[int]) -> Integers:
-        """A principal submatrix of S = H + cE'E, over the Hessian's denominator."""
-        rows = self.equalities.take(variables, axis=1)
-        return np.asarray(block(self.hessian.ints, variables) + (rows.T * self.penalty) @ rows)
-
-    def flat_directions(self, variables: Sequence[int], most: int | None = None) -> list[Vector]:
-        """A basis of those among these variables, with no regard to bounds; or its first `most`."""
-        basis = linear.null_space(self.augmented_hessian(variables), most)
-        return [list(map(fmpq, v)) for v in basis.values()]
+GUESS_FROM = 8  # with fewer variables, exact steps cost less than a guess from a feasible point
+INTERIOR_FROM = 16  # variables, likewise for a guess from nothing
 
 
-@dataclass(frozen=True)
-class Minimum:
-    """A minimiser x, with multipliers y and z such that Hx = E'y + z.
-
-    They are those of x'Hx/2. An entry of z is positive only at a lower bound, and negative only at
-    an upper bound.
-    """
-
-    point: Vector
-    multipliers: Vector  # y
-    bound_numerators: Sequence[Any]  # of z; their signs usually suffice
-    bound_denominator: fmpz
-
-    @cached_property
-    def bound_multipliers(self) -> Vector:
-        return [fmpq(top, self.bound_denominator) for top in self.bound_numerators]
+def minimise(program: Program, start: Vector | None = None) -> Minimum:
+    """For a program that is known to have a minimum."""
+    found = solve(program, start)
+    assert isinstance(found, Minimum), f"the program is {type(found).__name__.lower()}"
+    return found
 
 
-def minimise(program: Program, start: Vector) -> Minimum:
-    """One minimiser, given any feasible point to start from."""
-    bounds, size = program.bounds, len(start)
-    if not bounds:
-        opening = _open(program, [ZERO] * size, list(range(size)))
-    elif size >= GUESS_FROM:
-        proposal = guess(program.hessian, program.equalities, bounds, start)
-        opening = proposal and _open(program, *proposal)
+def solve(program: Program, start: Vector | None = None) -> Minimum | Infeasible | Unbounded:
+    """`start` is within the bounds. The nearer it is to meeting the equalities, the better."""
+    size, bounds, duals = len(program), program.bounds, [ZERO] * len(program.targets)
+    if start is None or program.linear or not bounds:
+        near = size >= INTERIOR_FROM and bounds and interior.guess(program)
+        start = start or [bounds.clip(i, ZERO) for i in range(size)]
+        proposal = near or Guess(start, [i for i in range(size) if not bounds.is_fixed(i)], duals)
+        if opening := _open(program, proposal):
+            return _descend(program, opening.minimum.point, opening)
+        found = _feasible(program, proposal, is_near=bool(near))
     else:
-        opening = None
-    if opening:
-        free, face = opening
-        point = face.point
-    else:
-        point = start
-        free = _without_flats(program, [i for i in range(size) if not bounds.inward(i, start[i])])
-        face = _reachable_face(program, point, free)
-
-    stalled = False
-    while True:
-        if _outside(bounds, face.point, free):
-            direction = [b - a for a, b in zip(point, face.point, strict=True)]
-            hit = bounds.first_hit(point, direction)
-            assert hit is not None
-            length, held = hit
-            point = [a + length * d for a, d in zip(point, direction, strict=True)]
-            free.remove(held)
-            stalled = length == 0
-        else:
-            stalled = stalled and point == face.point
-            point, z = face.point, face.bound_numerators
-            sides = zip(z, point, bounds.lower, bounds.upper, strict=True)
-            wrong_signs = [
-                i
-                for i, (multiplier, x, low, high) in enumerate(sides)
-                if multiplier and x != (low if multiplier > 0 else high)
-            ]
-            if not wrong_signs:
-                return face
-            free.append(wrong_signs[0] if stalled else max(wrong_signs, key=lambda i: abs(z[i])))
-            stalled = True
-        face = _reachable_face(program, point, free)
+        found = _feasible(program, Guess(start, bounds.between(start), duals), is_near=True)
+        if isinstance(found, Guess) and size >= GUESS_FROM:
+            better = guess.guess(program, found.point)
+            if better and (opening := _open(program, better)):
+                return _descend(program, opening.minimum.point, opening)
+    return found if isinstance(found, Infeasible) else _descend_from(program, found)
 
 
-def _open(program: Program, point: list[fmpq], free: list[int]) -> tuple[list[int], Minimum] | None:
+def _open(program: Program, proposal: Guess) -> Face | None:
     """A face near the proposed one whose minimum is feasible. None if the proposal is hopeless."""
-    free = _without_flats(program, free)
-    while face := _face(program, point, free):
-        outside = _outside(program.bounds, face.point, free)
-        if not outside:
-            return free, face
+    point, free, duals = list(proposal.point), list(proposal.free), proposal.duals
+    while (face := next(faces(program, point, free, duals))).is_consistent:
+        if not (outside := program.bounds.outside(face.minimum.point, free)):
+            return face
         for i in outside:
-            point[i] = program.bounds.clip(i, face.point[i])
-            free.remove(i)
+            point[i] = program.bounds.clip(i, face.minimum.point[i])
+        free = sorted(set(free).difference(outside))
     return None
 
 
-def _outside(bounds: Bounds, point: Vector, free: list[int]) -> list[int]:
-    return [i for i in free if bounds.clip(i, point[i]) != point[i]]
-
-
-def _without_flats(program: Program, free: list[int]) -> list[int]:
-    if program.definite or not free:
-        return free
-    stacked = np.vstack([block(program.hessian.ints, free), program.equalities[:, free]])
-    return [free[k] for k in linear.independent_columns(to_flint(stacked))]
-
-
-def _reachable_face(program: Program, point: Vector, free: list[int]) -> Minimum:
-    face = _face(program, point, free)
-    assert face is not None, "a face through a feasible point has a minimum"
-    return face
-
-
-def _face(program: Program, point: Vector, free: list[int]) -> Minimum | None:
-    """The minimum over the free variables, ignoring their bounds; the rest stay as in `point`."""
-    hessian, count = program.hessian, len(free)
-    announce("solving exactly for %d free weights", count)
-    # Where denominators are unrelated, rows shrink again only if E is scaled as H is.
-    long = min(hessian.denominator, hessian.ints[0, 0]).bit_length() > linear.LONG_BITS
-    unit = hessian.denominator if long else 1
-    equalities = program.equalities * unit if long else program.equalities
-    system = np.zeros((count + len(equalities),) * 2, dtype=object)
-    system[:count, :count] = block(hessian.ints, free)
-    system[count:, :count] = equalities[:, free]
-    system[:count, count:] = system[count:, :count].T
-
-    x = list(point)
-    for i in free:
-        x[i] = ZERO
-    taken = (
-        times(np.vstack([hessian.ints[free], equalities]), x) if any(x) else [ZERO] * len(system)
+def _feasible(program: Program, near: Guess, is_near: bool) -> Guess | Infeasible:
+    """Make up the shortfall r with a variable t, as in Ex + tr = targets, and minimise t."""
+    size, bounds = len(program), program.bounds
+    taken = times(program.equalities, near.point)
+    shortfall = [b - x for b, x in zip(program.targets, taken, strict=True)]
+    if not any(shortfall):
+        return near
+    column = primitive(Matrix.column(shortfall).ints[:, 0].tolist())
+    height = next(r / c for r, c in zip(shortfall, column, strict=True) if c)
+    relaxed = Program(
+        Matrix(np.zeros((size + 1,) * 2, dtype=object)),
+        np.hstack([program.equalities, np.array(column, dtype=object)[:, None]]),
+        program.targets,
+        Bounds((*bounds.lower, ZERO), (*bounds.upper, None)),
+        linear=[*[ZERO] * size, ONE],
     )
-    wanted = [*[ZERO] * count, *(target * unit for target in program.targets)]
-    right = [a - b for a, b in zip(wanted, taken, strict=True)]
-    solution = linear.solve(system, right)
-    if solution is None:
-        return None
-    for i, value in zip(free, solution, strict=False):
-        x[i] = value
-    duals = solution[count:]
+    hint = not is_near and size >= INTERIOR_FROM and interior.guess(relaxed)
+    if hint and (opening := _open(relaxed, hint)):
+        least = _descend(relaxed, opening.minimum.point, opening)
+    else:
+        start = Guess([*near.point, height], [*near.free, size], [ZERO] * len(column))
+        least = _descend_from(relaxed, start)
+    assert isinstance(least, Minimum)
+    if least.point[size]:
+        return Infeasible(least.multipliers, least.bound_multipliers[:size])
+    point = least.point[:size]
+    return Guess(point, sorted({*near.free, *bounds.between(point)}), near.duals)
 
-    tops: Sequence[Any] = [0] * len(x)
-    bottom = fmpz(1)
-    if count < len(x):  # those of the free variables come out as zero
-        used = [i for i, value in enumerate(x) if value]
-        rows = np.vstack([hessian.ints[used], equalities]).T
-        tops, bottom = unreduced_times(rows, [*(x[i] for i in used), *duals])
-    multipliers = [-y * unit / hessian.denominator for y in duals]
-    return Minimum(x, multipliers, tops, bottom * hessian.denominator)
+
+def _descend_from(program: Program, start: Guess) -> Minimum | Unbounded:
+    """From a feasible point."""
+    face = next(x for x in faces(program, *start) if x.is_consistent)
+    return _descend(program, start.point, face)
+
+
+def _descend(program: Program, point: Vector, face: Face) -> Minimum | Unbounded:
+    """`point` is feasible, and lies on the face."""
+    bounds, duals = program.bounds, face.duals
+    free = sorted(set(face.free).difference(face.flat))
+    ray: Vector | None = None
+    stalled = False
+    while True:
+        goal = face.minimum
+        if ray or bounds.outside(goal.point, free):
+            direction = ray or [b - a for a, b in zip(point, goal.point, strict=True)]
+            if not (hit := bounds.first_hit(point, direction)):
+                return Unbounded(point, direction)
+            length, held = hit
+            point, stalled = moved(point, direction, length), not length
+            free.remove(held)
+        else:
+            stalled = stalled and point == goal.point
+            point, z = goal.point, goal.bound_numerators
+            if not (wrong_signs := bounds.pulled(point, z)):
+                return goal
+            free.append(wrong_signs[0] if stalled else max(wrong_signs, key=lambda i: abs(z[i])))
+            stalled = True
+        face, ray = _next_face(program, point, free, duals)
+
+
+def _next_face(
+    program: Program, point: Vector, free: list[int], duals: Vector
+) -> tuple[Face, Vector | None]:
+    """Through a feasible point: a face that has a minimum, or one with a ray to go down."""
+    for face in faces(program, point, list(free), duals):
+        if face.is_consistent and (not face.flat or (ray := face.descent())):
+            return face, ray if face.flat else None
+    raise AssertionError("the certain factor gives one or the other")

@@ -82,6 +82,18 @@ class Bounds:
         """1 at the lower bound, -1 at the upper, and 0 between them."""
         return 1 if value == self.lower[i] else -1 if value == self.upper[i] else 0
 
+    def between(self, point: Vector) -> list[int]:
+        """The members that are at no bound."""
+        return [i for i, x in enumerate(point) if not self.inward(i, x)]
+
+    def outside(self, point: Vector, members: Sequence[int]) -> list[int]:
+        return [i for i in members if self.clip(i, point[i]) != point[i]]
+
+    def pulled(self, point: Vector, multipliers: Sequence[Any]) -> list[int]:
+        """The members whose multiplier does not push inward from a bound."""
+        sides = enumerate(zip(multipliers, point, self.lower, self.upper, strict=True))
+        return [i for i, (z, x, low, high) in sides if z and x != (low if z > 0 else high)]
+
     def ahead(self, i: int, change: fmpq) -> fmpq | None:
         """The bound that member i meets as it moves by a nonzero `change`."""
         return self.upper[i] if change > 0 else self.lower[i]

@@ -1,7 +1,11 @@
-"""Guess in floats which bounds are active at the minimum. A bad guess costs only time."""
+"""Guess in floats which bounds are active at the minimum. A bad guess costs only time.
 
+On a dense risk with few rows, this is several times as fast as an interior-point method.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -11,28 +15,34 @@ from exactweights.exact.blas import quiet_blas
 from exactweights.exact.doubles import Mask, Reals
 from exactweights.exact.matrix import (
     GRID,
+    ZERO,
     Integers,
-    Matrix,
     Vector,
     from_double,
 )
-from exactweights.qp.bounds import Bounds, Limits
+from exactweights.qp.bounds import Limits
+from exactweights.qp.program import Program
 
 RIDGE = 1e-13  # makes every face regular; the Hessian is scaled to a diagonal near one
 SLACK = 1e-12
 MAX_ROUNDS = 200
 
 
-def guess(
-    hessian: Matrix, equalities: Integers, bounds: Bounds, start: Vector
-) -> tuple[list[fmpq], list[int]] | None:
-    """A point within the bounds, and its free variables. None if floats cannot hold the problem."""
-    exponents, grid = hessian.in_floats
+class Guess(NamedTuple):
+    point: Vector  # within the bounds
+    free: Sequence[int]
+    duals: Vector
+
+
+def guess(program: Program, start: Vector) -> Guess | None:
+    """From a feasible point, with no linear term. None if floats cannot hold the problem."""
+    equalities, bounds = program.equalities, program.bounds
+    exponents, grid = program.hessian.in_floats
     try:
         with quiet_blas():
             scale = np.ldexp(1.0, exponents - exponents.min())
-            lower, upper = _reals(bounds.lower, -np.inf), _reals(bounds.upper, np.inf)
-            x, rows = _reals(tuple(start), 0) * scale, _orthonormal(equalities, scale)
+            lower, upper = reals(bounds.lower, -np.inf), reals(bounds.upper, np.inf)
+            x, rows = reals(start) * scale, _orthonormal(equalities, scale)
             x, free = _Model(grid, rows, rows @ x, lower * scale, upper * scale).minimise(x)
             values = x / scale
     except (ArithmeticError, np.linalg.LinAlgError):
@@ -44,14 +54,14 @@ def guess(
     ).tolist()
     for i in np.flatnonzero((lower < values) & (values < upper)).tolist():
         point[i] = bounds.clip(i, from_double(values[i]))
-    return point, np.flatnonzero(free).tolist()
+    return Guess(point, np.flatnonzero(free).tolist(), [ZERO] * len(equalities))
 
 
 def _cells(values: Limits) -> NDArray[Any]:
     return np.fromiter(values, object, len(values))
 
 
-def _reals(values: Limits, missing: float) -> Reals:
+def reals(values: Sequence[fmpq | None], missing: float = 0) -> Reals:
     return np.array([float(x) if x else missing if x is None else 0.0 for x in values])
 
 
@@ -59,7 +69,7 @@ def _orthonormal(equalities: Integers, scale: Reals) -> Reals:
     """An orthonormal basis for the rows, in the scaled variables."""
     peaks = np.maximum(np.abs(equalities).max(axis=1, keepdims=True), 1)
     _, sizes, rows = np.linalg.svd((equalities / peaks).astype(float) / scale, full_matrices=False)
-    return np.asarray(rows[sizes > sizes[0] * 1e-13])
+    return np.asarray(rows[sizes > sizes.max(initial=0) * 1e-13])
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,9 @@ class _Model:
         return x, free
 
     def _improves(self, new: Reals, old: Reals) -> bool:
-        feasible = np.abs(self.equalities @ new - self.targets).max() < 1e-9 * np.abs(old).max()
+        feasible = (
+            np.abs(self.equalities @ new - self.targets).max(initial=0) < 1e-9 * np.abs(old).max()
+        )
         return bool(feasible and (new - old) @ self._gradient(new + old) < 0)
 
     def _descend(self, x: Reals, free: Mask, bold: bool) -> tuple[Reals, Mask, Reals]:

@@ -1,31 +1,29 @@
 """From one minimiser to the whole story: whether it is unique, and which has the least norm.
 
-Two minimisers differ by a flat direction d, one with Hd = 0 and Ed = 0. For any penalty c > 0
-these are the null vectors of the augmented Hessian S = H + cE'E.
+Two minimisers differ by a flat direction d, one with Hd = 0 and Ed = 0. For any penalty k > 0
+these are the null vectors of the augmented Hessian S = H + kE'E.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 from flint import fmpq
 
 from exactweights.exact.linear import null_space
 from exactweights.exact.matrix import (
-    ONE,
     ZERO,
     Integers,
     Matrix,
     Vector,
     block,
-    dot,
     identity,
     times,
 )
 from exactweights.progress import announce
-from exactweights.qp.active_set import Minimum, Program, minimise
+from exactweights.qp.active_set import minimise
 from exactweights.qp.bounds import Bounds
+from exactweights.qp.program import Minimum, Program
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +53,14 @@ class Optimum:
 
     @cached_property
     def value(self) -> fmpq:
-        """x'Hx, as y'Ex + z'x."""
-        pairs = zip(self.first.bound_numerators, self.point, strict=True)
-        held = [(fmpq(z), x) for z, x in pairs if z and x]
-        at_bounds = dot(*zip(*held, strict=True)) / self.first.bound_denominator if held else ZERO
-        return dot(self.multipliers, self.program.targets) + at_bounds
+        """x'Hx + 2c'x, which for weights is their risk."""
+        return self.program.twice_the_value(self.first)
+
+    def unseparated(self) -> list[int]:
+        """The loose variables that the separator does not hold either."""
+        S = self.program.augmented_hessian(self.loose)
+        Sy = times(S, [self.separator[i] for i in self.loose])
+        return [i for i, entry in zip(self.loose, Sy, strict=True) if not entry]
 
     def nearest(self, target: Vector) -> Vector:
         """The minimiser that is closest to `target`."""
@@ -76,29 +77,9 @@ class Optimum:
         return point
 
 
-def sum_to_one(matrix: Matrix, bounds: Bounds, definite: bool) -> Optimum:
-    """Minimise w'Mw over weights that sum to one, within bounds that allow it."""
-    ones = np.ones((1, len(matrix)), dtype=object)
-    return optimise(Program(matrix, ones, [ONE], bounds, definite), summing_to_one(matrix, bounds))
-
-
-def summing_to_one(matrix: Matrix, bounds: Bounds) -> Vector:
-    """Feasible weights to start from."""
-    size = len(matrix)
-    sides, diagonal = zip(bounds.lower, bounds.upper, strict=True), matrix.ints.diagonal().tolist()
-    start = [bounds.clip(i, ZERO) if low or high else ZERO for i, (low, high) in enumerate(sides)]
-    missing = ONE - sum(filter(None, start), ZERO)
-    for i in sorted(range(size), key=diagonal.__getitem__):  # the best members first
-        if not missing:
-            break
-        filled = bounds.clip(i, start[i] + missing)
-        start[i], missing = filled, missing - (filled - start[i])
-    return start
-
-
-def optimise(program: Program, start: Vector) -> Optimum:
-    """The optimum of a program, given any feasible point."""
-    first, size = minimise(program, start), len(start)
+def settled(program: Program, first: Minimum, counted: int | None = None) -> Optimum:
+    """The norm is that of the first `counted` variables, which determine the rest at an optimum."""
+    size = len(program)
     loose = program.bounds.loose(first.bound_numerators)
     point, separator, other = list(first.point), [ZERO] * size, None
     if not program.definite and loose:
@@ -107,7 +88,7 @@ def optimise(program: Program, start: Vector) -> Optimum:
         x = [point[i] for i in loose]
         direction, multipliers = _flat_direction(S, bounds, x)
         if direction:
-            nearest = _least_norm(S, bounds, x)
+            nearest = _least_norm(S, bounds, x, sum(i < (counted or size) for i in loose))
             # The first minimiser depends on the guess. Start again, so that no result does.
             if nearest.point != x:
                 x, direction = list(nearest.point), _flat_direction(S, bounds, nearest.point)[0]
@@ -142,6 +123,7 @@ def _flat_direction(S: Integers, bounds: Bounds, x: Vector) -> tuple[Vector | No
     return direction if any(direction) else None, [-y for y in nearest.multipliers]
 
 
-def _least_norm(S: Integers, bounds: Bounds, x: Vector) -> Minimum:
+def _least_norm(S: Integers, bounds: Bounds, x: Vector, counted: int | None = None) -> Minimum:
     """The point nearest the origin that is within bounds and differs from x by a flat direction."""
-    return minimise(Program(Matrix(identity(len(x))), S, times(S, x), bounds, True), x)
+    norm = Matrix(identity(len(x) if counted is None else counted))
+    return minimise(Program(norm.padded(len(x) - len(norm)), S, times(S, x), bounds, True), x)

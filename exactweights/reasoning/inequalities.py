@@ -77,8 +77,9 @@ def _weights(
 
     from exactweights.exact.matrix import ONE as UNIT
     from exactweights.exact.matrix import ZERO, Matrix
-    from exactweights.qp.active_set import Program, minimise
+    from exactweights.qp.active_set import minimise
     from exactweights.qp.bounds import Bounds
+    from exactweights.qp.program import Program
 
     ranks = sorted({rank for row in (goal, *rows) for rank in row}) or [0]
     A = Matrix.of([[*(row.get(k, ZERO) for row in rows), -goal.get(k, ZERO)] for k in ranks]).gram()

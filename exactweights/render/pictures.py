@@ -10,13 +10,15 @@ import numpy as np
 from flint import fmpq
 
 from exactweights.ensemble.frontier import Corner, Frontier
-from exactweights.ensemble.rules import Comparison
+from exactweights.ensemble.rules import Comparison, own_rule
 from exactweights.ensemble.solution import Solution
+from exactweights.ensemble.tangency import Tangency
 from exactweights.errors import InputError, listing, require
 from exactweights.exact.display import decimal, printable
 from exactweights.exact.doubles import Reals
-from exactweights.exact.matrix import ONE, Matrix, Vector, from_double, to_double
+from exactweights.exact.matrix import ONE, Matrix, Vector, dot, from_double, to_double
 from exactweights.qp.bounds import Bounds
+from exactweights.qp.statement import Row
 from exactweights.storage import files
 
 if TYPE_CHECKING:
@@ -98,7 +100,7 @@ def _marks(rules: Comparison) -> Iterator[tuple[Reals, dict[str, Any]]]:
     sharing: dict[tuple[fmpq, ...], list[str]] = {}
     for name, rule in rules.items():
         sharing.setdefault(tuple(rule.exact_weights), []).append(name)
-    answer = "bounded" if "bounded" in rules else "nonnegative" if rules.bounds else "optimal"
+    answer = own_rule(rules.region) or ("nonnegative" if rules.bounds else "optimal")
     for k, (weights, names) in enumerate(sharing.items()):
         values = (
             f"w = ({', '.join(map(_label, weights))}), risk {_label(rules[names[0]].exact_risk)}"
@@ -120,6 +122,8 @@ def _marks(rules: Comparison) -> Iterator[tuple[Reals, dict[str, Any]]]:
 
 def of_rules(rules: Comparison) -> Picture:
     size = len(rules.names)
+    if rules.region.free_sum or rules.region.intercept:
+        raise InputError("the risk is drawn for weights that sum to one, with no intercept")
     if size not in (2, 3):
         raise InputError(
             f"the risk can be drawn for 2 or 3 members, not {size}; pick with --columns"
@@ -131,7 +135,10 @@ def _curve(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, Any]]
     axes, firsts = canvas(f"weight of {rules.names[0]}", "risk"), [0, 1, *(w[0] for w, _ in marks)]
     margin = (max(firsts) - min(firsts)) / 8
     t = np.linspace(min(firsts) - margin, max(firsts) + margin, 300)
+    inside = t[_room(rules, np.array([t, 1 - t])) >= 0]
     span = allowed(rules.bounds, t[0], t[-1]) if rules.bounds else (0, 1)
+    if rules.region.constraints:
+        span = (inside[0], inside[-1]) if inside.size else (t[0], t[0])
     axes.axvspan(span[0], span[1], color="0.94", label=_shading(rules), zorder=0)
     axes.plot(t, risks_of(M, np.array([t, 1 - t])), color="0.35")
     for w, style in marks:
@@ -140,7 +147,26 @@ def _curve(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, Any]]
 
 
 def _shading(rules: Comparison) -> str:
+    if rules.region.constraints:
+        return "within the constraints"
     return "within the bounds" if rules.bounds else "no negative weight"
+
+
+def _room(rules: Comparison, weights: Reals) -> Reals:
+    """How far the weights along the first axis are inside the region; negative outside it."""
+    size, rows = len(rules.names), list(rules.region.constraints)
+    bounds = rules.bounds if rules.bounds or rows else Bounds.nonnegative(size)
+    rows += (
+        Row("", {i: ONE}, *x) for i, x in enumerate(zip(bounds.lower, bounds.upper, strict=True))
+    )
+    gaps = [
+        sign * (sum(to_double(x) * weights[j] for j, x in row.terms.items()) - to_double(limit))
+        + 0 * weights[0]
+        for row in rows
+        for sign, limit in ((1, row.lower), (-1, row.upper))
+        if limit is not None
+    ]
+    return np.asarray(np.min(gaps, axis=0))
 
 
 def allowed(bounds: Bounds, low: float, high: float) -> Reals:
@@ -161,15 +187,8 @@ def _contours(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, An
     x, y = np.meshgrid(*(np.linspace(p.min() - margin, p.max() + margin, 200) for p in points))
     to_weights = np.linalg.inv(np.vstack([corners, np.ones(3)]))
     weights = np.tensordot(to_weights, np.array([x, y, np.ones_like(x)]), 1)
-    risks, bounds = risks_of(M, weights), rules.bounds or Bounds.nonnegative(3)
-    sides = ((1, bounds.lower), (-1, bounds.upper))
-    gaps = [
-        s * (weights[i] - to_double(b))
-        for s, side in sides
-        for i, b in enumerate(side)
-        if b is not None
-    ]
-    axes.contourf(x, y, np.min(gaps, axis=0), [0, np.inf], colors="0.94", zorder=0)
+    risks = risks_of(M, weights)
+    axes.contourf(x, y, _room(rules, weights), [0, np.inf], colors="0.94", zorder=0)
     axes.fill([], [], color="0.94", label=_shading(rules))
     least = to_double(rules["optimal"].exact_risk)
     if (height := risks.max() - least) > 1e-9 * risks.max():
@@ -195,7 +214,7 @@ def _contours(rules: Comparison, M: Reals, marks: list[tuple[Reals, dict[str, An
     return finished(axes, f"Contours of the risk over the weights of {listing(rules.names)}")
 
 
-def of_frontier(frontier: Frontier, target: Solution | None = None) -> Picture:
+def of_frontier(frontier: Frontier, point: Solution | Tangency | None = None) -> Picture:
     axes = canvas("square root of the risk", "mean")
     corners = frontier.corners
     means = frontier.means
@@ -205,18 +224,23 @@ def of_frontier(frontier: Frontier, target: Solution | None = None) -> Picture:
     for name, x, y in zip(frontier.names, deviations, heights, strict=True):
         if len(means) <= MOST_LABELS:
             axes.annotate(_plain(name), (x, y), (6, -3), textcoords="offset points", color="0.4")
-    reached = [*means, *([target.exact_mean] if target else [])]
+    mean = None if point is None else dot(means, point.exact_weights)
+    reached = [*means, *([] if mean is None else [mean])]
     axes.plot(*_trace(frontier, reached), color=COLOURS[0])
-    if target and target.exact_mean < corners[-1].exact_mean:
-        mirrored = Frontier(frontier.moments, [-x for x in means], frontier.bounds)
-        across, down = _trace(mirrored, [-x for x in reached])
+    across, down = _trace(frontier.mirrored, [-x for x in reached])
+    if min(down) < max(down):
         axes.plot(across, np.negative(down), "--", color=COLOURS[0], label="not efficient")
     _mark_corners(axes, corners)
-    if target:
-        mean, risk = target.exact_mean, target.optimum.value
-        label = f"target: mean {_label(mean)}, risk {_label(risk)}"
-        axes.scatter(
-            to_double(risk) ** 0.5, to_double(mean), 130, "black", marker="*", zorder=4, label=label
+    if point and mean is not None:
+        kind = "tangency" if isinstance(point, Tangency) else "target"
+        label = f"{kind}: mean {_label(mean)}, risk {_label(point.exact_risk)}"
+        x, y = to_double(point.exact_risk) ** 0.5, to_double(mean)
+        axes.scatter(x, y, 130, "black", marker="*", zorder=4, label=label)
+    if isinstance(point, Tangency):
+        rate, beyond = to_double(point.exact_riskless), 1.4
+        label = f"capital market line, from {_label(point.exact_riskless)}"
+        axes.plot(
+            [0, beyond * x], [rate, rate + beyond * (y - rate)], color=COLOURS[1], label=label
         )
     axes.margins(0.12, 0.06)
     return finished(axes, "The efficient frontier and its corners")

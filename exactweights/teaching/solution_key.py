@@ -7,11 +7,11 @@ from itertools import chain as joined
 from flint import fmpq
 
 from exactweights import verify
-from exactweights.ensemble import certificate
 from exactweights.errors import listing
 from exactweights.exact.display import latex_decimal
 from exactweights.exact.matrix import ZERO, Vector
 from exactweights.progress import announce
+from exactweights.qp import certificate
 from exactweights.render.pages import Document
 from exactweights.render.pages.blocks import (
     LINE,

@@ -26,8 +26,8 @@ def test_agrees_with_the_oracle_and_never_calls_the_exact_solver(case, digits):
     M = [[F(x, 7) for x in row] for row in M]
     problem = ew.Problem(M)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(linear, "solve", None)
-        patch.setattr(active_set, "guess", None)
+        patch.setattr(linear, "factors", None)
+        patch.setattr(active_set, "solve", None)
         found = problem.approximate(digits, lower=lower, upper=upper)
     weights, risk, _ = oracle.optimum(M, lower, upper)
     errors = [abs(exact(a) - b) for a, b in zip((*found.weights, found.risk), (*weights, risk))]

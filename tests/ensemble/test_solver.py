@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import exactweights as ew
 from exactweights.exact import linear
 from exactweights.exact.matrix import Matrix
-from exactweights.qp import active_set
+from exactweights.qp import active_set, guess
 from exactweights.qp.bounds import Bounds
-from exactweights.qp.optimum import optimise
+from exactweights.qp.optimum import settled
 from exactweights.verify import verify
 from tests import oracle
 from tests.cases import bounded, fractions, hilbert, semidefinite
@@ -35,16 +35,16 @@ def test_agrees_with_the_oracle(case, guess_from):
 
 @given(bounded(), st.randoms(use_true_random=False))
 def test_any_guess_leads_to_the_same_answer(case, draw):
-    def wild(hessian, equalities, bounds, start):
+    def wild(program, start):
+        bounds = program.bounds
         point = [bounds.clip(i, fmpq(draw.randint(-4, 4), 3)) for i in range(len(start))]
-        return point, [
-            i for i in range(len(start)) if not bounds.is_fixed(i) and draw.random() < 0.5
-        ]
+        free = [i for i in range(len(start)) if not bounds.is_fixed(i) and draw.random() < 0.5]
+        return guess.Guess(point, free, [fmpq(0)] * len(program.targets))
 
     M, lower, upper = case
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(active_set, "GUESS_FROM", 1)
-        patch.setattr(active_set, "guess", wild)
+        patch.setattr(guess, "guess", wild)
         solution = ew.Problem(M).solve(lower=lower, upper=upper)
     assert outcome(solution) == oracle.optimum(M, lower, upper)
 
@@ -112,8 +112,8 @@ def test_near_duplicates_and_exact_ties(gap, sign):
 
 @pytest.mark.parametrize("bounds", [{}, {"nonnegative": True}, {"lower": 0, "upper": "1/100"}])
 def test_the_tuned_path_needs_one_exact_solve(monkeypatch, bounds):
-    calls, solve = [], linear.solve
-    monkeypatch.setattr(linear, "solve", lambda *system: calls.append(1) or solve(*system))
+    calls, solve = [], linear.factors
+    monkeypatch.setattr(linear, "factors", lambda *system: calls.append(1) or solve(*system))
     C = np.cov(np.random.default_rng(5).normal(size=(360, 120)).T)
     solution = ew.Problem(C).solve(**bounds)
     assert len(calls) == 1
@@ -147,7 +147,9 @@ def test_a_second_equality(mean, weights):
     for matrix in (np.identity(3, dtype=object), np.zeros((3, 3), dtype=object)):
         program = active_set.Program(Matrix(matrix), rows, [fmpq(1), mean], simplex)
         start = [(3 - mean) / 2, fmpq(0), (mean - 1) / 2]
-        assert fractions(optimise(program, start).point) == fractions(weights)
+        assert fractions(settled(program, active_set.minimise(program, start)).point) == fractions(
+            weights
+        )
 
 
 def test_false_floating_point_flags_cost_nothing(monkeypatch, caplog):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from exactweights.exact import definite
 from exactweights.exact.matrix import Matrix
+from exactweights.verify import Arithmetic
 from exactweights.verify import semidefinite as check
 from tests.cases import gram, hilbert, semidefinite
 
@@ -25,7 +26,10 @@ def verdict(rows):
     evidence = outcome.evidence()
     data = {key: [list(map(str, r)) for r in getattr(evidence, key)] for key in ("basis", "factor")}
     M = [list(map(Fraction, row)) for row in rows]
-    assert check(M, data | {"scale": str(evidence.scale)}, "test") == outcome.definite
+    assert (
+        check(M, data | {"scale": str(evidence.scale)}, "test", Arithmetic(float("inf")))
+        == outcome.definite
+    )
     return "definite" if outcome.definite else "singular"
 
 
