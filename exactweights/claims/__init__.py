@@ -38,7 +38,7 @@ def check(
     """
     chosen = [Path(x) for x in paths]
     places = [project.absolute(x) for x in chosen if x != files.STDIN] or [Path.cwd()]
-    book = Settings.of(Path(os.path.commonpath(places)))
+    book = Settings.of(places)
     floor = book.min_coverage if min_coverage is None else settings.percentage(min_coverage)
     known = _baseline(baseline, book)
     found = collecting.collect(chosen or book.targets(), book)

@@ -75,8 +75,13 @@ def rest(document: Manuscript, end: int) -> str:
 
 
 def last_words(document: Manuscript, start: int) -> tuple[str, ...]:
-    """The few before here, which stay the same when a text is converted to another format."""
-    return tuple(re.findall("[a-z]{2,}", plain(document.prose[max(start - REACH, 0) : start]))[-5:])
+    """The few before here, which stay the same when a text is moved, or converted.
+
+    They are those of its paragraph, or of the one before a display that stands alone.
+    """
+    paragraphs = re.split(r"\n[ \t]*\n|(?m:^#.*)", document.prose[max(start - REACH, 0) : start])
+    words = (re.findall("[a-z]{2,}", plain(x)) for x in reversed(paragraphs))
+    return tuple(next(filter(None, words), [])[-5:])
 
 
 def plain(text: str) -> str:

@@ -11,7 +11,7 @@ from exactweights.claims.finding import Finding
 from exactweights.errors import InputError
 
 _SILENCER = re.compile(
-    r"(?P<word>false|ignore)(?:[ -](?P<edge>begin|start|end))?(?:\s*[:,(]\s*(?P<why>.*)|\s+-.*)?",
+    r"(?P<word>false|ignore)\b(?:[ -](?P<edge>begin|start|end)\b)?[\s:,(-]*+(?P<why>.*)",
     re.IGNORECASE | re.DOTALL,
 )
 _REASONS = {"false": "it is marked as false on purpose", "ignore": "it is marked to be ignored"}

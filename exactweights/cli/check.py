@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ import click
 
 from exactweights.cli.options import PATH
 from exactweights.cli.output import show, show_file, working
+from exactweights.errors import InputError
 
 if TYPE_CHECKING:
     from exactweights.claims import CheckReport
@@ -81,6 +83,12 @@ def check(
 
     with working(style):
         files.check_outputs([save_baseline, output], paths)
+        if (
+            output
+            and os.path.isfile(output)
+            and b'"exactweights check baseline"' in files.read_bytes(output, 99)
+        ):
+            raise InputError(f"{output} is a baseline; write the report to another path")
         known = not save_baseline if baseline is None else baseline
         report = claims.check(*paths, baseline=known, min_coverage=min_coverage)
         files.check_outputs([output], [*report.inputs, *filter(None, [report.baseline])])

@@ -21,7 +21,7 @@ from flint import fmpq
 
 from exactweights.exact.matrix import ZERO, Integers, Matrix, Vector, moved, times
 from exactweights.progress import announce
-from exactweights.qp.active_set import solve
+from exactweights.qp.active_set import solve, solve_from_inside
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.optimum import Optimum
 from exactweights.qp.program import Minimum, Program
@@ -79,14 +79,16 @@ class _Rates:
         zeros, definite = [ZERO] * len(loose), self.program.definite
         cone = self.program.bounds.take(loose).cone([point[i] for i in loose], zeros)
         part, rows = self.program.hessian.principal(loose), self.rows.take(loose, axis=1)
-        found = solve(Program(part, rows, self.targets, cone, definite), zeros) if loose else None
+        found = (
+            solve_from_inside(Program(part, rows, self.targets, cone, definite)) if loose else None
+        )
         if not isinstance(found, Minimum):
             return None
         moves = found.point
         if cone and not definite:
             # Of equal directions, take one that leaves no bound.
             held = tuple(b if a is None else a for a, b in zip(cone.lower, cone.upper, strict=True))
-            inside = solve(Program(part, rows, self.targets, Bounds(held, held)), zeros)
+            inside = solve(Program(part, rows, self.targets, Bounds(held, held)))
             if isinstance(inside, Minimum) and part.quadratic(inside.point) == part.quadratic(
                 moves
             ):

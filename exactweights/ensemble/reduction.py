@@ -19,6 +19,7 @@ from exactweights.qp.optimum import Optimum, settled
 from exactweights.qp.program import Infeasible, Minimum, Program
 from exactweights.qp.statement import Row, Statement
 
+FEW_ROWS = 8
 INTERCEPT = "(intercept)"  # the name of the variable after the weights
 
 
@@ -100,7 +101,8 @@ def statement(moments: Moments, region: Region) -> Statement:
 def solved(stated: Statement, region: Region) -> Optimum | Infeasible:
     size = stated.counted
     start = [*starting_weights(stated.hessian, region.bounds), *[ZERO] * stated.uncounted]
-    found = active_set.solve(stated.program, stated.with_slacks(start))
+    is_plain = len(stated.rows) <= FEW_ROWS and not stated.linear
+    found = active_set.solve(stated.program, stated.with_slacks(start) if is_plain else None)
     assert isinstance(found, Minimum | Infeasible), "a risk is never below zero"
     return found if isinstance(found, Infeasible) else settled(stated.program, found, size)
 

@@ -26,6 +26,7 @@ _DEFINITION = re.compile(
     r"\s*+(?:\[(?P<count>\d)\])?\s*+(?:\[(?P<default>[^\]\n]*)\])?\s*+(?=\{)"
     rf"|\\[gex]?def\s*+(?P<primitive>{_NAME})\s*+(?P<parameters>(?:#\d)*)(?=\{{)"
     rf"|\\DeclarePairedDelimiter\s*+\{{?(?P<fence>{_NAME})\}}?\s*+\{{(?P<left>[^{{}}]+)\}}\s*+\{{(?P<right>[^{{}}]+)\}}"
+    rf"|\\newif\s*+(?P<switch>{_NAME})"
     rf"|\\let\s*+(?P<alias>{_NAME})\s*+=?\s*+(?P<original>{_NAME})"
     r"|\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*+\{(?P<code>\w+)\}"
 )
@@ -53,14 +54,19 @@ class Definition(NamedTuple):
     macro: Macro
 
 
-def definitions(text: str) -> Iterator[Definition]:
+def matching_braces(text: str) -> dict[int, int]:
+    """Where each group closes, by where it opens."""
     closers, opened = {}, []
-    if _DEFINITION.search(text):
-        for brace in _BRACE.finditer(text):
-            if brace[0] == "{":
-                opened.append(brace.start())
-            elif brace[0] == "}" and opened:
-                closers[opened.pop()] = brace.start()
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            closers[opened.pop()] = brace.start()
+    return closers
+
+
+def definitions(text: str) -> Iterator[Definition]:
+    closers = matching_braces(text) if _DEFINITION.search(text) else {}
     done, known = 0, dict[str, Macro]()
     for match in _DEFINITION.finditer(text):
         if match.start() >= done:
@@ -76,6 +82,8 @@ def _meanings(
     text, end = head.string, head.end()
     if head["code"]:
         return end, {rf"\begin{{{head['code']}}}": Macro(0, r"\begin{verbatim}")}
+    if head["switch"]:
+        return end, {head["switch"]: Macro(0, head["switch"], is_final=True)}
     if head["fence"]:
         return end, {
             head["fence"]: Macro(2, f"{head['left']} #2 {head['right']}", "", has_star=True)

@@ -104,6 +104,8 @@ def read(tree: Tree, reading: str) -> Tree:
                 return Fraction(logarithm, Call("ln", (below[0],))) if below else logarithm
             case Call("sin" | "cos" | "tan" as name, (value,)):
                 marked = any(isinstance(x, Marked) and x.mark == "degree" for x in walk(value))
+                if marked and Name(r"\pi") in walk(value):  # only the marked part is in degrees
+                    return Call(name, (read(value, "radians"),))
                 in_degrees = reading == "degrees" or (marked and reading != "radians")
                 return Call(name, (Product((of(value), _RADIAN)) if in_degrees else of(value),))
             case Call("arcsin" | "arccos" | "arctan") if reading == "degrees":

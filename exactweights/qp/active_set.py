@@ -38,21 +38,36 @@ def minimise(program: Program, start: Vector | None = None) -> Minimum:
 
 
 def solve(program: Program, start: Vector | None = None) -> Minimum | Infeasible | Unbounded:
-    """`start` is within the bounds. The nearer it is to meeting the equalities, the better."""
-    size, bounds, duals = len(program), program.bounds, [ZERO] * len(program.targets)
-    if start is None or program.linear or not bounds:
-        near = size >= INTERIOR_FROM and bounds and interior.guess(program)
-        start = start or [bounds.clip(i, ZERO) for i in range(size)]
-        proposal = near or Guess(start, [i for i in range(size) if not bounds.is_fixed(i)], duals)
-        if opening := _open(program, proposal):
-            return _descend(program, opening.minimum.point, opening)
-        found = _feasible(program, proposal, is_near=bool(near))
-    else:
-        found = _feasible(program, Guess(start, bounds.between(start), duals), is_near=True)
-        if isinstance(found, Guess) and size >= GUESS_FROM:
-            better = guess.guess(program, found.point)
-            if better and (opening := _open(program, better)):
-                return _descend(program, opening.minimum.point, opening)
+    """A `start`, which is within the bounds, suits a program that has few rows."""
+    size, bounds = len(program), program.bounds
+    if bounds.lower == bounds.upper:  # each variable is fixed, or has no bound
+        return solve_from_inside(program)
+    if start is None:
+        near = size >= INTERIOR_FROM and interior.guess(program)
+        return _solve_from(program, near, is_near=True) if near else solve_from_inside(program)
+    duals = [ZERO] * len(program.targets)
+    found = _feasible(program, Guess(start, bounds.between(start), duals), is_near=True)
+    if isinstance(found, Infeasible):
+        return found
+    better = size >= GUESS_FROM and not program.linear and guess.guess(program, found.point)
+    if better and (opening := _open(program, better)):
+        return _descend(program, opening.minimum.point, opening)
+    return _descend_from(program, found)
+
+
+def solve_from_inside(program: Program) -> Minimum | Infeasible | Unbounded:
+    """With no guess. That is quickest if few bounds will hold."""
+    bounds, variables = program.bounds, range(len(program))
+    point, free = [bounds.clip(i, ZERO) for i in variables], bounds.loose([0] * len(program))
+    return _solve_from(program, Guess(point, free, [ZERO] * len(program.targets)), is_near=False)
+
+
+def _solve_from(
+    program: Program, proposal: Guess, is_near: bool
+) -> Minimum | Infeasible | Unbounded:
+    if opening := _open(program, proposal):
+        return _descend(program, opening.minimum.point, opening)
+    found = _feasible(program, proposal, is_near)
     return found if isinstance(found, Infeasible) else _descend_from(program, found)
 
 
@@ -84,7 +99,7 @@ def _feasible(program: Program, near: Guess, is_near: bool) -> Guess | Infeasibl
         Bounds((*bounds.lower, ZERO), (*bounds.upper, None)),
         linear=[*[ZERO] * size, ONE],
     )
-    hint = not is_near and size >= INTERIOR_FROM and interior.guess(relaxed)
+    hint = not is_near and len(column) >= INTERIOR_FROM and interior.guess(relaxed)
     if hint and (opening := _open(relaxed, hint)):
         least = _descend(relaxed, opening.minimum.point, opening)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from exactweights.exact.matrix import ONE, ZERO, Vector, over_one_denominator
+from exactweights.exact.matrix import ONE, ZERO, Vector
 from exactweights.progress import announce
 from exactweights.qp.program import Minimum, Program
 from exactweights.qp.systems import Factor
@@ -50,7 +50,9 @@ class Face:
         for i in unknowns:
             values[i] = ZERO
         tops, bottom = _residual(program, values)
-        for i, x in self.factor.solve({i: -fmpq(tops[i], bottom) for i in unknowns}).items():
+        for i, x in self.factor.solve(
+            {i: -fmpq(tops[i], bottom) if tops[i] else ZERO for i in unknowns}
+        ).items():
             values[i] = x
         # The equations that were solved leave nothing over.
         tops, bottom = (
@@ -88,12 +90,8 @@ def _residual(program: Program, values: Vector) -> tuple[Sequence[Any], fmpz]:
     """Hx + c - E'y and then Ex - targets, in the units of K: numerators, and their denominator."""
     system, size = program.system, len(program)
     tops, bottom = system.times(values) if any(values) else ([0] * len(values), fmpz(1))
-    constants = [
-        *(c * program.hessian.denominator for c in program.linear),
-        *(-b * system.unit for b in program.targets),
-    ]
-    above, below = over_one_denominator(constants)
+    above, below = program.constants
     totals: list[Any] = [x * below for x in tops] if below != 1 else list(tops)
-    for i, x in enumerate(above.entries(), 0 if program.linear else size):
+    for i, x in enumerate(above, 0 if program.linear else size):
         totals[i] += x * bottom
     return totals, bottom * below

@@ -9,7 +9,15 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactweights.exact import linear
-from exactweights.exact.matrix import ZERO, Integers, Matrix, Vector, block, dot
+from exactweights.exact.matrix import (
+    ZERO,
+    Integers,
+    Matrix,
+    Vector,
+    block,
+    dot,
+    over_one_denominator,
+)
 from exactweights.qp.bounds import Bounds
 from exactweights.qp.systems import System, system_of
 
@@ -31,6 +39,15 @@ class Program:
     @cached_property
     def system(self) -> System:
         return system_of(self.hessian, self.equalities)
+
+    @cached_property
+    def constants(self) -> tuple[Sequence[fmpz], fmpz]:
+        """Any c and then -targets, in the units of the `system`, over one denominator."""
+        slopes = (c * self.hessian.denominator for c in self.linear)
+        top, bottom = over_one_denominator(
+            [*slopes, *(-b * self.system.unit for b in self.targets)]
+        )
+        return top.entries(), bottom
 
     @property
     def penalty(self) -> int:

@@ -83,7 +83,7 @@ class Dense:
 
     def times(self, vector: Vector) -> tuple[Sequence[Any], fmpz]:
         size, border = len(self.hessian), self._border
-        used = [i for i in range(size) if vector[i]]
+        used = [i for i, x in enumerate(vector[:size]) if x]
         rows = np.zeros((len(used) + len(border), size + len(border)), dtype=object)
         rows[: len(used), :size] = self.hessian.ints[used]
         rows[: len(used), size:] = border.take(used, axis=1).T

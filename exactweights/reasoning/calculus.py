@@ -1,6 +1,6 @@
 """Differentiate a tree whose shapes are settled."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from flint import fmpq
@@ -23,6 +23,8 @@ from exactweights.notation.tree import (
     Times,
     Transpose,
     Tree,
+    Unit,
+    children,
     is_number,
     literal,
     mapped,
@@ -31,6 +33,7 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning.domains import has_roots, is_piecewise, restrictions
+from exactweights.reasoning.statement import Statement
 
 ONE, MINUS_ONE = literal(1), literal(-1)
 
@@ -128,28 +131,60 @@ def kinks(tree: Tree, variable: Name) -> Iterator[Tree]:
 
 
 def is_blind(
-    tree: Tree, variable: Name, whole: Set[Name], random: Set[Name], stated: Sequence[Tree]
+    tree: Tree, variable: Name, whole: Set[Name], random: Set[Name], stated: Statement
 ) -> bool:
     """Whether the rules may give no value, or a false one, on a whole region that has a derivative.
 
-    At a kink alone, continuity settles the matter. `stated` are the parts of the statement.
+    At a kink alone, continuity settles the matter.
     """
     for part in kinks(tree, variable):
         match part:
             case Power(base, exponent) if variable in names(exponent):
                 # Where the exponent is constant, the base may be negative.
                 plain = [x for x in walk(exponent) if isinstance(x, Name)] == [variable]
-                if not (Call("ln", (base,)) in stated or (plain and not is_piecewise(exponent))):
+                if not (
+                    Call("ln", (base,)) in stated.parts or (plain and not is_piecewise(exponent))
+                ):
                     return True
                 inner = base
             case Power(inner) | Call(_, (inner,)) | Iterated(body=inner):
                 pass
         if is_piecewise(inner, whole) or (has_roots(inner) and not _is_positive(inner)):
             return True
-    # A mean of what jumps at a random place has a slope that none of its outcomes has.
-    means = (x for x in walk(tree) if isinstance(x, Expectation))
-    operands = (names(x) for mean in means for _, x in restrictions(mean))
-    return any(variable in x and x & random for x in operands)
+        if isinstance(part, Power) and not _varies(inner, variable, stated):
+            return True  # the root of cx is defined for a negative x too, if c is zero
+    # A mean or an integral of what jumps at a moving place has a slope that no part of it has.
+    for whole_of in walk(tree):
+        match whole_of:
+            case Expectation(body):
+                over = random
+            case Iterated("integral", index, body=body):
+                over = {index}
+            case _:
+                continue
+        if any(variable in names(x) and names(x) & over for _, x in restrictions(body)):
+            return True
+    return False
+
+
+def _varies(tree: Tree, variable: Name, stated: Statement) -> bool:
+    """Whether no values of the other names can make it constant. It is True if there are none."""
+    if names(tree) <= {variable} or variable not in names(tree):
+        return True
+    moving = [x for x in children(tree) if variable in names(x)]
+    if isinstance(tree, Product | Fraction):
+        sure = {
+            x.left
+            for x in stated.givens
+            if x.sign in (">", "!=", "definite") and is_number(x.right, 0)
+        }
+        fixed = (x for x in children(tree) if x not in moving and not isinstance(x, Unit))
+        if not all(
+            x in sure or not names(x) or isinstance(getattr(x, "value", 0), Unit) for x in fixed
+        ):
+            return False
+    is_single = len(moving) == 1 or not isinstance(tree, Sum)
+    return is_single and all(_varies(x, variable, stated) for x in moving)
 
 
 def _is_positive(tree: Tree) -> bool:

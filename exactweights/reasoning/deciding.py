@@ -74,8 +74,8 @@ def decide(stated: Statement, effort: Effort = THOROUGH) -> Decision:
     """Without a repair. Raises `UnreadableError` where `prove` would say "unchecked" at once."""
     found = _under_every_sort(naming.resolved(stated), effort)
     for reading in readings.others(stated.trees):
-        # A slash can mislead either way. The other readings are unusual, and only excuse a claim.
-        if reading in ("slash", "mixed") or found.verdict == "wrong":
+        # A slash or a degree can mislead either way. Other readings are unusual, and only excuse.
+        if reading in ("slash", "mixed", "radians") or found.verdict == "wrong":
             with suppress(MisfitError):
                 other = _under_every_sort(naming.resolved(stated, reading), effort).verdict
                 if other != found.verdict and (other != "unchecked" or found.verdict != "wrong"):

@@ -159,6 +159,13 @@ def defined(
         return tree
 
     def replaced(tree: Tree) -> Tree:
+        for part in walk(tree):
+            match part:
+                case Derivative(variable, Apply(function, arguments)) if function == name:
+                    is_both = variable in arguments and variable in outer
+                    require(
+                        not is_both, f"{variable} is the argument of {name} and a constant in it"
+                    )
         for run in (x for x in walk(tree) if isinstance(x, Iterated)):
             _require_apart(name, run, outer)
         called = any(isinstance(x, Apply) and x.function == name for x in walk(tree))

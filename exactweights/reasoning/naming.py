@@ -51,7 +51,11 @@ def resolved(statement: Statement, reading: str = "") -> Named:
     statement = _with_one_style(statement).mapped(ellipses.expanded)
     functions, unsure = _functions(statement)
     variables = {name for name in statement.traits if not statement.has(name, "function")}
-    statement = statement.mapped(Scopes(functions | unsure, variables).of)
+    scopes = Scopes(functions | unsure, variables)
+    claims, givens = (
+        [scopes.of_relation(x) for x in part] for part in (statement.claims, statement.givens)
+    )
+    statement = replace(statement, claims=claims, givens=givens)
     statement = statement.mapped(lambda tree: readings.read(tree, reading))
     namer = _Namer(statement)
     statement = namer.declarations(statement.mapped(namer.of))
@@ -129,11 +133,14 @@ def _with_one_style(statement: Statement) -> Statement:
         x for claim in statement.claims for x in walk(claim.difference) if isinstance(x, Name)
     }
 
+    in_givens = [names(x.difference) for x in statement.givens]
+
     def styled(tree: Tree) -> Tree:
         if not isinstance(tree, Name):
             return mapped(tree, styled)
         other = replace(tree, bold=not tree.bold)
-        return other if other in in_claim and tree not in in_claim else tree
+        is_alone = tree not in in_claim and not any({tree, other} <= x for x in in_givens)
+        return other if other in in_claim and is_alone else tree
 
     return _renamed(statement.mapped(styled), styled)
 
@@ -481,6 +488,7 @@ def _with_derivatives_for_antiderivatives(statement: Statement) -> Statement:
         for one, other in ((claim.left, claim.right), (claim.right, claim.left)):
             match one:
                 case Call("antiderivative", (body, variable)) if claim.sign == "=":
+                    require(not statement.claims[1:], "an integral without limits takes one link")
                     return Relation(body, "=", Derivative(variable, other))
         return claim
 

@@ -98,7 +98,9 @@ def _tactics(claim: Relation, typed: Typed) -> Iterator[tuple[list[str], list[Re
                     [both],
                     typed,
                 )
-    has_roots = any(map(_is_root, walk(claim.difference)))
+    parts = list(walk(claim.difference))
+    # Two matrices may have the same square, whatever the signs of their entries.
+    has_roots = any(map(_is_root, parts)) and Layout not in map(type, parts)
     if claim.sign == "=" and has_roots:
         signs = [Relation(side, ">=") for side in (claim.left, claim.right)]
         squares = claim.mapped(lambda side: Power(side, literal(2)))
@@ -187,6 +189,8 @@ def _by_induction(
     )
     step = Relation(joined, "=", at(closed, n, n, literal(1)))
     goals, others = [first, step], [x for x in typed.givens if n in names(x.difference)]
+    if any(map(typed.is_condition, others)):
+        return  # without it, the givens that it limits would say more
     # The step leads back to an empty sum, but not through a factor that is zero, or through a
     # term that may have no value.
     limited = any(names(x) - {run.index} for _, x in restrictions(run.body))

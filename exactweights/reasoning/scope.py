@@ -35,6 +35,7 @@ from exactweights.notation.tree import (
     mapped,
     walk,
 )
+from exactweights.reasoning.statement import Relation
 
 OPERATORS = {
     "E": "E",
@@ -82,6 +83,24 @@ class Scopes:
     def __init__(self, functions: set[Name], variables: set[Name]) -> None:
         """`variables` are declared to be such, and so are no operators."""
         self.functions, self.variables = functions, variables
+        self._pairs: set[tuple[str, str]] = set()  # of the sums that were taken to run over two
+
+    def of_relation(self, relation: Relation) -> Relation:
+        left, right = self.together([relation.left, relation.right])
+        return replace(relation, left=left, right=right)
+
+    def together(self, trees: Sequence[Tree]) -> list[Tree]:
+        """A sum over j != i runs over i too, unless i stands outside it in one of these."""
+        self._pairs = set()
+        found = [self.of(x) for x in trees]
+        if not self._pairs:
+            return found
+        free = frozenset(x for tree in found for x in _free_letters(tree))
+        for index, other in self._pairs:
+            require(
+                index not in free or other in free, f"{index} is both free and the index of a sum"
+            )
+        return [self.of(x, free & {other for _, other in self._pairs}) for x in trees]
 
     def of(self, tree: Tree, bound: frozenset[str] = frozenset()) -> Tree:
         if isinstance(tree, Product | Times | Operator):
@@ -105,6 +124,9 @@ class Scopes:
                 done[-1] = done[-1][0], found[1](Apply(name, found[0], (order,) * len(found[0])))
             elif name.letter in OPERATORS and name not in self.variables and not order:
                 require(not name.subscript, f"the subscript of {name} is not understood")
+                is_round = getattr(getattr(factor, "base", None), "kind", "") == "("
+                is_deviation = name.letter == "E" and is_round and isinstance(found[0][0], Sum)
+                require(not is_deviation, "it is unclear whether a power is inside E; write E[...]")
                 done[-1] = done[-1][0], found[1](Call(OPERATORS[name.letter], found[0]))
             else:
                 done.append((sign, factor))
@@ -122,8 +144,9 @@ class Scopes:
                 factor = Call(factor.function, (inner, *factor.arguments[1:]))
             elif variables := self._differentiates(factor, items):
                 end = 1 if items and getattr(items[0][1], "kind", "") == "[" else len(items)
+                is_closed = end > 1 and getattr(items[0][1], "kind", "") == "("
                 require(
-                    not any(sign for sign, _ in items[:end]),
+                    not is_closed and not any(sign for sign, _ in items[:end]),
                     "it is unclear how far a derivative reaches",
                 )
                 factor = reduce(
@@ -161,6 +184,7 @@ class Scopes:
         )
         end = next(ends, len(items))
         fresh = [index, other] if other and other not in bound else [index]
+        self._pairs |= {(index, other)} if fresh[1:] else set()
         body = self._joined(items[:end], bound | {*fresh})
         low = self.of(parse_text(found["low"] or "1"))
         high = self.of(parse_text(top)) if (top := sign.above or found["high"]) else TO_THE_END
@@ -180,6 +204,7 @@ class Scopes:
         for k, ((_, item), (_, variable)) in enumerate(pairwise(items)):
             depth += getattr(item, "kind", "") == "integral"
             if item == Name("d") and isinstance(variable, Name) and not (depth := depth - 1):
+                require(k or not items[2:], "write the differential after the integrand")
                 body = self._joined(items[:k], bound) if k else literal(1)
                 if not sign.below and not sign.above:
                     return Call("antiderivative", (body, variable)), items[k + 2 :]
@@ -231,6 +256,12 @@ class Scopes:
             "the order of a derivative is unclear",
         )
         return variables, tuple(body)
+
+
+def _free_letters(tree: Tree) -> set[str]:
+    own = {*getattr(tree, "subscript", ""), getattr(tree, "letter", "")}
+    inside = own.union(*map(_free_letters, children(tree)))
+    return inside - {tree.index.letter} if isinstance(tree, Iterated) else inside
 
 
 def _items(tree: Tree, sign: str = "") -> list[Item]:

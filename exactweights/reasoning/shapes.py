@@ -95,17 +95,21 @@ class Shaper:
             tie = (ties or {}).get(letter)
             unify(dimension, self._dimension(tie or letter), "a size cannot be that")
 
-        def settled(tree: Tree) -> Tree:
+        def settled(tree: Tree, bound: frozenset[Name] = frozenset()) -> Tree:
             match tree:
                 case Name(letter, "", False) if letter in self.named and tree not in self.ranges:
-                    return Extent(letter) if letter not in untied else tree
+                    return Extent(letter) if letter not in untied and tree not in bound else tree
                 case Filled(kind, rows, columns):
                     return Filled(kind, size_of(rows), size_of(columns))
                 case Unit(index, size):
-                    return Unit(settled(index), size_of(size))
+                    return Unit(settled(index, bound), size_of(size))
                 case Extent(size):
                     return Extent(size_of(size))
-            return mapped(tree, settled)
+                case Iterated(kind, index, low, high, body, skipping):
+                    ends = settled(low, bound), settled(high, bound)
+                    skipped = skipping and settled(skipping, bound)
+                    return Iterated(kind, index, *ends, settled(body, bound | {index}), skipped)
+            return mapped(tree, lambda x: settled(x, bound))
 
         claims, givens = ([x.mapped(settled) for x in part] for part in (claims, givens))
         used = frozenset[Name]().union(*(names(x.difference) for x in (*claims, *givens)))
@@ -455,6 +459,9 @@ class Shaper:
                     Extent(rows),
                     Call("abs", (Product((Transpose(Unit(k, rows)), x)),)),
                 ), SCALAR
+            case "inner" if rows and columns:  # Frobenius's
+                turned = Transpose(x), (columns, rows)
+                return self._call("tr", [self._product([turned, arguments[1]])])
             case "inner":
                 return self._times(arguments[0], ".", arguments[1])
             case "diag":
@@ -506,7 +513,10 @@ class Shaper:
         )
         is_thin = divides and may_have_thin_parts(self.statement.claims, self.statement.givens)
         require(not is_thin, "a determinant or a product is differentiated where it may be zero")
-        self.is_blind |= is_blind(meant, name, self.integers, self.random, self.statement.parts)
+        means = (x for x in walk(meant) if isinstance(x, Expectation))
+        is_averaged = name in self.random and any(name in names(x) for x in means)
+        require(not is_averaged, f"a mean of {name} is differentiated by {name}")
+        self.is_blind |= is_blind(meant, name, self.integers, self.random, self.statement)
         self.kinked = self.kinked.union(*map(names, kinks(meant, name)))
         i, j = self._index(), self._index()
         sides = [(k, size) for k, size in ((i, rows), (j, columns)) if size]

@@ -18,6 +18,7 @@ from exactweights.notation.tree import (
     Filled,
     Name,
     Negate,
+    Number,
     Product,
     Sum,
     Transpose,
@@ -159,13 +160,25 @@ def read(claim: str, givens: Sequence[str]) -> Statement:
         try:
             joined = re.sub(r"\b(where|with)\b", "and", text)
             relations, limits = known.read(joined, as_claim=False)
-            on_indices = all({*map(str, names(x.difference))} & {*"ijkl"} for x in limits)
+            on_indices = all(_limits(x, relation) for x in limits for relation in relations)
             require(on_indices, "only its indices may have a condition; give others on their own")
             _require_shared_indices(relations + limits)
             conditions += relations + limits
         except UnreadableError as error:
             raise UnreadableError(f"the given {quote(text)} cannot be read: {error}") from None
-    return Statement(claims, conditions, known.traits, known.shapes, known.independent)
+    stated = Statement(claims, conditions, known.traits, known.shapes, known.independent)
+    is_cut_off = any(isinstance(x, Number) and "…" in x.text for x in stated.parts)
+    require(
+        not is_cut_off,
+        r"a decimal is not written out; mark digits that repeat, as in 0.\overline{3}",
+    )
+    return stated
+
+
+def _limits(condition: Relation, relation: Relation) -> bool:
+    """Whether it speaks of an index in the relation's subscripts."""
+    subscripts = "".join(getattr(x, "subscript", "") for x in walk(relation.difference))
+    return bool({*map(str, names(condition.difference))} & {*"ijkl"} & {*subscripts})
 
 
 def _require_shared_indices(relations: list[Relation]) -> None:
@@ -208,8 +221,9 @@ class _Declarations:
             self.shapes |= {name: shape} if shape else {}
         self.independent += [named] * bool({"independent", "iid"} & {*words})
         families = [x for x in named if x.subscript in tuple("ijkl")]
+        require(not (shape and "independent" in words), "write X, Y: independent")
         require(
-            "independent" not in words or not (families and named[1:]),
+            {"independent", "uncorrelated"}.isdisjoint(words) or not (families and named[1:]),
             "it is unclear whether that is at each index, or for all",
         )
         pair = named[1:] and all(x.letter.islower() for x in named)
@@ -249,6 +263,10 @@ def _listed(subjects: list[Tree]) -> list[Name]:
 
 def _properties(text: str) -> tuple[list[str], tuple[str, ...]]:
     shape: tuple[str, ...] = ()
+    require(
+        not re.search(r"(zero|ive|unit|constant) diagonal\W*$", text),
+        "write it for the entries A_{ii}",
+    )
     if found := _SHAPE.search(text):
         shape, text = found.groups(), _SHAPE.sub(" ", text, count=1)
     elif found := re.search(r"(?<![\w.])([b-zA-Z]|\d+)(?![\w.])", text):

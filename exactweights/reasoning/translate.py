@@ -289,7 +289,9 @@ class Translator:
         return arrays.determinant_and_adjugate(matrix)
 
     def _call(self, tree: Tree, function: str, values: list[Value]) -> Value:
-        if function in ("floor", "ceil", "gcd", "factorial", "binomial"):
+        if function in ("floor", "ceil", "gcd", "factorial", "binomial") and Extent not in map(
+            type, walk(tree)
+        ):
             with suppress(UnreadableError):
                 return words.coefficient(evaluate(tree, Model())) * ONE
         A, entries = Array.of(values[0]), Array.of(values[0]).entries()

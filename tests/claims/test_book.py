@@ -45,6 +45,7 @@ def git(*arguments):
         ("m.Rmd", "```{r, child=c('ch/one.Rmd')}\n```", "ch/one.Rmd"),
         ("a/m.md", "```{include} ../ch/one.md\n```", "ch/one.md"),
         ("m.md", ":::{include} ch/one.md\n:::", "ch/one.md"),
+        ("m.md", "{{#include ch/one.md}}", "ch/one.md"),
         ("m.rst", ".. include:: ch/one.rst", "ch/one.rst"),
         ("m.rst", ".. toctree::\n   :glob:\n\n   ch/*", "ch/one.rst"),
     ],
@@ -198,7 +199,7 @@ def test_the_floor_for_coverage(run):
         ("min-coverage = 101", "from 0 to 100"),
         ("notation = ['M: symetric']", "did you mean symmetric?"),
         ('notation = ["\\theta > 0"]', "single quotes"),
-        ("baseline = 'gone.json'", "cannot be read"),
+        ("baseline = 'gone.json'", "--save-baseline gone.json"),
     ],
 )
 def test_bad_settings(run, table, message):
@@ -210,8 +211,45 @@ def test_a_baseline_fails_only_on_what_is_new(run):
     assert run("check . --save-baseline b.json", {"a.md": f"{SLIP}\n$1+1=3$"}).exit_code == 0
     assert run("check . --baseline b.json", {"a.md": "Moved.\n\nSo $2 + 2\n= 5$."}).exit_code == 0
     assert "drop 1 more" in run("check . --baseline b.json").stdout
-    for files in ({"a.md": f"{SLIP} {SLIP}"}, {"a.md": "$2+2=6$"}, {"a.md": "", "c.md": SLIP}):
+    for files in (
+        {"a.md": f"{SLIP} {SLIP}"},
+        {"a.md": "$2+2=6$"},
+        {"a.md": "", "c.md": "New: $2+2=5$"},
+    ):
         assert run("check . --baseline b.json", files).exit_code == 1
+
+
+def test_a_baseline_follows_an_alarm_to_another_file_and_not_to_another_value(run):
+    run("check . --save-baseline b.json", {"a.md": f"Let $x=3$. Then $x+1=5$.\n\n# B\n{SLIP}"})
+    moved = {"a.md": f"New words: $2+2=5$.\n\n# A\nLet $x=3$. Then $x+1=5$.\n\n# B\n{SLIP}"}
+    assert run("check . --baseline b.json", moved).stdout.startswith("a.md:1:")
+    assert (
+        run("check . --baseline b.json", {"a.md": "", "c.md": "Let $x=3$. Then $x+1=5$."}).exit_code
+        == 0
+    )
+    assert run("check . --baseline b.json", {"c.md": "Let $x=9$. Then $x+1=5$."}).exit_code == 1
+    assert run("check . -o b.json").exit_code == 2
+
+
+def test_an_included_file_takes_its_parent_s_language(run):
+    files = {"m.rst": ".. include:: a.txt", "a.txt": "So :math:`2+2=5`."}
+    assert places(run("check m.rst --format json", files)) == [("a.txt", 1)]
+
+
+def test_another_document_s_macros_do_not_leak(run):
+    files = {"hw.tex": MAIN % (r"\def\e{0.01}", ""), "m.tex": MAIN % ("", r"$\ln \e = 1$")}
+    assert run("check .", files).exit_code == 0
+
+
+def test_settings_hold_among_paths_that_lie_outside_them(run):
+    files = {"a.md": "$1+1=2$", "book/x.md": SLIP, "book/exactweights.toml": "exclude = 'x.md'"}
+    assert run("check a.md book/x.md", files).exit_code == 0
+    assert "exclude every file" in run("check book").stderr
+
+
+def test_a_report_is_not_checked(run):
+    for _ in range(2):
+        assert " 1 wrong" in run("check -o report.txt", {"a.md": SLIP}).stdout
 
 
 def test_the_usual_baseline_is_found_from_any_folder_and_follows_a_renamed_file(run, monkeypatch):

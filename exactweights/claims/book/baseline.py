@@ -1,10 +1,11 @@
 """The alarms that a book is known to have, so that it fails only on new ones.
 
-An alarm is known by its file and its mathematics, and not by its line.
+An alarm is known by its file, its mathematics and the value that was found, and not by its line.
 """
 
 import os
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,18 +13,23 @@ from typing import NamedTuple
 
 from exactweights.claims.book import project
 from exactweights.claims.finding import Finding
+from exactweights.errors import InputError
 from exactweights.storage import files, versioned
 
 KIND, VERSION = "check baseline", 1
+_VALUE = re.compile(r"(?:side|value) is ([-~\d(\[][-+~\d./e,;()\[\] ]*[\d)\]]|\d)")
 
 
 class Entry(NamedTuple):
     path: str  # from the baseline's folder
     verdict: str
     source: str
+    found: str  # the value of a side, which shows a change in what the source relies on
+    after: str  # the words before it
 
-    def without_spaces(self) -> "Entry":
-        return self._replace(source="".join(self.source.split()))
+    @property
+    def fault(self) -> tuple[str, ...]:
+        return self.verdict, "".join(self.source.split()), self.found
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Baseline:
     @staticmethod
     def load(file: Path) -> "Baseline":
         with files.about(file):
+            if not os.path.exists(file):
+                raise InputError(f"there is no such baseline; make it with --save-baseline {file}")
             data = versioned.load(file, KIND, VERSION, "check --save-baseline")
             alarms = versioned.part(data, "alarms", list)
             entries = (
@@ -60,22 +68,24 @@ class Baseline:
         self, findings: Sequence[Finding], checked: Collection[str]
     ) -> tuple[list[Finding], int]:
         """With the alarms that it holds marked as known; and how many of its own are gone."""
-        gone = {x.path for x in self.entries if not self._exists(x.path)}
-        # The alarms of a file that was renamed are looked for under any name.
-        left = Counter(
-            x._replace(path="" if x.path in gone else x.path).without_spaces() for x in self.entries
-        )
-        marked, paths = [], {x.path for x in self.entries}
-        for finding in findings:
-            if finding.is_alarm:
-                own = self._entry(finding).without_spaces()
-                entry = own if own.path in paths else own._replace(path="")
-                if left[entry]:
-                    left[entry] -= 1
-                    finding = replace(finding, known=True)
-            marked.append(finding)
         read = set(map(self._relative, checked))
-        return marked, sum(count for x, count in left.items() if x.path in read)
+        alarms = {k: self._entry(x) for k, x in enumerate(findings) if x.is_alarm}
+        left = [x for x in self.entries if x.path in read or not self._exists(x.path)]
+        # In its place; or with other words before it; or moved, with its words, to another file.
+        for place in (lambda x: (x.path, x.after), lambda x: x.path, lambda x: x.after):
+            waiting = defaultdict(list)
+            for entry in left:
+                waiting[entry.fault, place(entry)].append(entry)
+            for k, entry in list(alarms.items()):
+                if matches := waiting[entry.fault, place(entry)]:
+                    matches.pop()
+                    del alarms[k]
+            left = [x for entries in waiting.values() for x in entries]
+        marked = [
+            replace(x, known=True) if x.is_alarm and k not in alarms else x
+            for k, x in enumerate(findings)
+        ]
+        return marked, sum(x.path in read for x in left)
 
     def _exists(self, path: str) -> bool:
         return os.path.exists(self.file.parent / path)
@@ -85,4 +95,11 @@ class Baseline:
         return Path(os.path.relpath(project.absolute(Path(path)), folder)).as_posix()
 
     def _entry(self, finding: Finding) -> Entry:
-        return Entry(self._relative(finding.path), finding.verdict, finding.subject)
+        values = ", ".join(_VALUE.findall(finding.message))
+        return Entry(
+            self._relative(finding.path),
+            finding.verdict,
+            finding.subject,
+            values,
+            " ".join(finding.context),
+        )

@@ -35,6 +35,8 @@ def collect(paths: Sequence[Path], settings: Settings) -> Collection:
         return str(spelling.get(path) or project.shown(path))
 
     given = [x for x in spelling if not settings.excludes(x)]
+    if not given and not named:
+        raise InputError("the settings exclude every file; narrow exclude, or name other paths")
     lists = [spelling[x] for x in given if x.suffix.lower() == ".toml"]
     texts = [x for x in given if x.suffix.lower() != ".toml"]
     library = Library(texts, shelf := Shelf())
@@ -65,7 +67,7 @@ def _files(path: Path) -> Iterator[Path]:
         return
     folder = path if path.is_dir() else path.parent
     top = project.absolute(folder)
-    found = [x for x in project.files_in(top) if x.name.lower().endswith(_SOUGHT)]
+    found = [x for x in project.files_in(top) if x.name.lower().endswith(_SOUGHT) or x.is_dir()]
     if not found:
         raise InputError(
             f"{path} holds nothing to check; that is, no file ending in {', '.join(LANGUAGES)}"

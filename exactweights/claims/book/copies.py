@@ -1,5 +1,6 @@
 """Report an alarm once, though it stands in a source and in a file that was made from it."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -16,7 +17,11 @@ def merged(findings: Sequence[Finding]) -> list[Finding]:
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     repeats: Counter[Hashable] = Counter()
     for x in (x for x in findings if x.is_alarm):
-        name = PurePath(x.path).name.partition(".")[0] if len(x.context) < TELLING else ""
+        name = (
+            PurePath(os.path.realpath(x.path)).name.partition(".")[0]
+            if len(x.context) < TELLING
+            else ""
+        )
         key = x.verdict, x.known, "".join(x.subject.split()), x.context, name
         repeats[x.path, key] += 1
         groups[key, repeats[x.path, key]].append(x)

@@ -5,6 +5,7 @@ A file gets the same macros whether it is given alone, as by pre-commit, or with
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from exactweights.claims.book import includes, project
@@ -29,7 +30,7 @@ class Library:
         known = [*given]
         for top in sorted(filter(None, set(tops.values()))):
             known += filter(may_hold_macros, project.files_in(top))
-        self._common = shelf.agreed_macros(known)
+        self._known, self._common = list(known), shelf.agreed_macros(known)
         # Without a project to search, a main file may still be near.
         near = {x for path in given if not tops.get(path.parent) for x in _folders_of_mains(path)}
         known += sorted(x for folder in near for x in folder.glob("*.tex") if x.is_file())
@@ -51,10 +52,12 @@ class Library:
                 try:
                     found = parts[include.target] = includes.resolved(include, chain, top)
                 except InputError as error:
-                    parts.setdefault(include.target, str(error))
+                    if not include.is_optional:
+                        parts.setdefault(include.target, str(error))
                     continue
                 for file in found:
                     if file not in book:
+                        self.shelf.adopt(file, path)
                         enter(*chain, file, is_package=only_defines)
 
         enter(main, is_package=main.suffix.lower() in PACKAGES)
@@ -74,12 +77,20 @@ class Library:
         """What it includes that was not read, and why."""
         return ((target, x) for target, x in self._parts[path].items() if isinstance(x, str))
 
+    @cached_property
+    def _loose(self) -> dict[str, Macro]:
+        """Those of files that no LaTeX document takes in. Another document's are its own affair."""
+        taken = {x for main, book in self._books.items() if self.shelf.is_main(main) for x in book}
+        return self.shelf.agreed_macros(x for x in self._known if x not in taken)
+
     def macros(self, path: Path) -> dict[str, Macro]:
         """Those that have one meaning in its book, or else in the whole project."""
         mains = tuple(self._mains[path])
         if mains not in self._macros:
             own = self.shelf.agreed_macros(x for main in mains for x in sorted(self._books[main]))
-            self._macros[mains] = self._common | own if own else self._common
+            self._macros[mains] = (
+                self._loose if any(map(self.shelf.is_main, mains)) else self._common
+            ) | own
         return self._macros[mains]
 
 

@@ -1,6 +1,7 @@
 """Where a book's files are, and which of them are its own."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ CONFIGURATIONS = (
     *("_config.yml", "_toc.yml", "myst.yml", "mkdocs.yml", "conf.py"),
 )
 REPORT_MARK = '<meta name="generator" content="exactweights check">'
+_SUMMARY = re.compile(rb"Checked \d+ of \d+ claims in .*\s*\Z")
 _GENERATED = {"node_modules", "_build", "_book", "_site", "_freeze", "site-packages", "__pycache__"}
 
 
@@ -51,21 +53,26 @@ def root(path: Path) -> Path | None:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Without what is hidden, generated, or ignored by git."""
+    """Without what is hidden, generated, or ignored by git. A linked folder is not entered."""
     ignored = _ignored(folder)
     for parent, folders, names in os.walk(folder):
         own = {x for x in (*folders, *names) if x[0] != "." and Path(parent, x) not in ignored}
         folders[:] = sorted(own.intersection(folders) - _GENERATED)
+        yield from (x for name in folders if (x := Path(parent, name)).is_symlink())
         paths = (Path(parent, name) for name in sorted(own.intersection(names)))
         yield from (x for x in paths if os.path.isfile(x) and not _is_report(x))
 
 
 def _is_report(path: Path) -> bool:
-    """One of our own pages. It is still empty if the shell is sending this run's to it."""
+    """One of our own. It is still empty if the shell is sending this run's to it."""
     with suppress(OSError):
-        if path.suffix == ".html":
+        if path.suffix in (".html", ".txt"):
             with path.open("rb") as file:
-                return not (start := file.read(300)) or REPORT_MARK.encode() in start
+                start = file.read(300)
+                file.seek(max(path.stat().st_size - 300, 0))
+                return (
+                    not start or REPORT_MARK.encode() in start or bool(_SUMMARY.search(file.read()))
+                )
     return False
 
 

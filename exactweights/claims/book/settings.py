@@ -1,14 +1,16 @@
 """A book's table of settings, in exactweights.toml or pyproject.toml."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactweights.claims.book import project
-from exactweights.errors import InputError, quote, suggestion
+from exactweights.errors import InputError, listing, quote, suggestion
 from exactweights.storage import files, structured
 
 if TYPE_CHECKING:
@@ -30,7 +32,18 @@ class Settings:
     baseline: str | None = None
 
     @staticmethod
-    def of(path: Path) -> "Settings":
+    def of(paths: Sequence[Path]) -> "Settings":
+        """Those above all these absolute paths; or else above some, as pre-commit may mix them."""
+        common = Settings._above(Path(os.path.commonpath(paths)))
+        folders = set() if common.file else {x if x.is_dir() else x.parent for x in paths}
+        found = {x.file: x for x in map(Settings._above, sorted(folders)) if x.file}
+        if len(found) > 1:
+            names = listing([str(project.shown(x)) for x in found])
+            raise InputError(f"the paths have different settings, {names}; check each book apart")
+        return next(iter(found.values()), common)
+
+    @staticmethod
+    def _above(path: Path) -> "Settings":
         """The nearest above an absolute path, within its repository."""
         for folder in project.ancestry(path):
             for file in (folder / "exactweights.toml", folder / "pyproject.toml"):
@@ -41,7 +54,8 @@ class Settings:
 
     def targets(self) -> list[Path]:
         """What is checked when no path is given."""
-        return [project.shown(project.absolute(self.folder / x)) for x in self.paths] or [Path()]
+        found = (y for x in self.paths for y in sorted(glob(x, root_dir=self.folder)) or [x])
+        return [project.shown(project.absolute(self.folder / x)) for x in found] or [Path()]
 
     def excludes(self, path: Path) -> bool:
         is_within = bool(self.exclude) and path.is_relative_to(self.folder)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from exactweights.claims.book import project
@@ -19,7 +20,6 @@ OTHER_FORMATS = (
 )
 MAX_HEADER = 100_000  # bytes of a script or a page that may do no more than set up MathJax
 
-_LATEX_PARTS = (".tikz", ".pgf", ".pdf_tex", ".pdf_t", ".pstex_t", ".bbl", ".def", ".inc")
 _DEFINES = re.compile(r"\\(?:[gex]?def|let|Declare|(?:re)?new|provide)|[mM]acros|math:")
 _IS_MAIN = re.compile(r"^[^%\n]*\\document(?:class|style)", re.MULTILINE)
 
@@ -41,11 +41,20 @@ class Shelf:
             self._documents[path] = Document(str(path), _language(path), parts)
         return self._documents[path]
 
+    def adopt(self, path: Path, parent: Path) -> None:
+        """An included file is in its parent's language, unless its suffix names another."""
+        if _language(path) == "text":
+            self._documents[path] = replace(
+                self.document(path), language=self.document(parent).language
+            )
+            self._surfaces.pop(path, None)
+            self._macros.pop(path, None)
+
     def surfaces(self, path: Path) -> list[Surface]:
         if path not in self._surfaces:
             document = self.document(path)
             try:
-                self._surfaces[path] = [document.surface(x) for x in document.parts.values()]
+                self._surfaces[path] = [document.surface(cell) for cell in document.parts]
             except InputError as error:
                 self.faults[path], self._surfaces[path] = str(error), []
         return self._surfaces[path]
@@ -100,11 +109,13 @@ def _configured(path: Path) -> Iterator[tuple[str, Macro]]:
 
 def _language(path: Path) -> Language:
     suffix = path.suffix.lower()
-    return "latex" if suffix in (*PACKAGES, *_LATEX_PARTS) else LANGUAGES.get(suffix, "text")
+    return "latex" if suffix in PACKAGES else LANGUAGES.get(suffix, "text")
 
 
 def _parts(path: Path) -> dict[int | None, str]:
     if (suffix := path.suffix.lower()) in (*OTHER_FORMATS, ".json", ".jsonl"):
         raise InputError("this format is not read; convert it to LaTeX or Markdown")
+    if path.is_dir():
+        raise InputError("it is a link to a folder; name it, to have it checked")
     text = files.read_text(path)
     return cells(text) if suffix == ".ipynb" else {None: text}

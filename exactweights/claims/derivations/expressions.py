@@ -104,7 +104,7 @@ def _with_ends(side: Expression, variables: set[Name]) -> Expression:
 def _expression(reading: tolerant.Reading) -> Expression | str:
     scopes = LooseScopes(set(filter(tolerant.is_function, names(reading.tree))), set())
     try:
-        written = scopes.of(ellipses.expanded(reading.tree))
+        (written,) = scopes.together([ellipses.expanded(reading.tree)])
         tree = readings.read(written, "")
     except UnreadableError as error:
         return str(error)

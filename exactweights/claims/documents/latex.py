@@ -10,26 +10,34 @@ from contextlib import suppress
 
 from exactweights.claims.documents import knitr
 from exactweights.claims.documents.surface import HIDDEN, PERCENT_COMMENT, Edit, Include, Surface
-from exactweights.notation.macros import Macro, UnreadableError, definitions, expanded
+from exactweights.notation.macros import (
+    Macro,
+    UnreadableError,
+    definitions,
+    expanded,
+    matching_braces,
+)
 
 _CODE = re.compile(
-    r"\w*verbatim\w*|lstlisting|minted|alltt|comment|\w*code|highlighting|s(?:in|out)put"
-    r"|filecontents|tikzpicture|pspicture|asy",
+    r"\w*verbatim\w*|lstlisting|minted|alltt|comment|(?!pseudo)\w*(?:code|console)|highlighting"
+    r"|s(?:in|out)put|tcblisting|sage(?:silent|block)|filecontents|tikzpicture|pspicture|asy",
     re.IGNORECASE,
 )
 _VERBATIM = r"(?:[vV]erb\*?|lstinline|mint(?:inline)?(?:\[[^\]\n]{0,200}\])?\{\w+\})"
 _UNSEEN = re.compile(
     r"\\begin\{(?P<environment>\w+)\*?\}(?!\})"  # before a brace, it ends a definition
-    rf"|(?P<inline>\\(?:{_VERBATIM}(?:\[[^\]\n]{{0,200}}\])?|url|href|path|texttt|Sexpr)"
+    rf"|(?P<inline>\\(?:{_VERBATIM}(?:\[[^\]\n]{{0,200}}\])?|url|href|path|texttt|Sexpr"
+    r"|includegraphics(?:\[[^\]\n]{0,200}\])?)"
     r"\{(?:[^{}\n]|\{[^{}\n]*\}){0,500}+\}"
     rf"|\\{_VERBATIM}(?:\[[^\]\n]{{0,200}}\])?(?P<bar>[^\w\s{{])[^\n]{{0,500}}?(?P=bar))"
     rf"|\\.|(?P<comment>{PERCENT_COMMENT})|(?P<chunk>^[ \t]*<<[^\n]*>>=.*?(?:^[ \t]*@|\Z))",
     re.DOTALL | re.MULTILINE,
 )
-# Before a brace, as in \ifthenelse{, a command is no conditional of TeX's own and needs no \fi.
+# Before a brace, as in \ifthenelse{, a command is no conditional of TeX's own and needs no \fi,
+# unless it was made by \newif or \let.
 _FLOW = re.compile(
-    r"\\(?:(?P<false>iffalse|if ?0(?!0))|(?P<true>iftrue)|newif\s*\\\w+"
-    r"|(?P<other>if(?!f\b)[a-zA-Z@]*+(?!\s*\{))|(?P<else>else)\b|(?P<fi>fi)\b"
+    r"\\(?:(?P<false>iffalse|if ?0(?!0))|(?P<true>iftrue)"
+    r"|(?P<other>if(?!f\b)[a-zA-Z@]*+(?!\s*\{))|(?P<braced>if[a-zA-Z@]++)|(?P<else>else)\b|(?P<fi>fi)\b"
     r"|(?P<end>endinput\b[^\n]*?(?=\\fi\b|$)|end\{document\})|\\)",
     re.MULTILINE,
 )
@@ -52,7 +60,7 @@ def read(surface: Surface, macros: Mapping[str, Macro]) -> None:
     declared = {**macros, **{x.name: x.macro for x in definitions(surface.text)}}
     surface.edit(list(_unseen(surface, declared)))
     surface.take_definitions()
-    dead = _joined(sorted(_dead(surface.text)))
+    dead = _joined(sorted([*_dead(surface.text, declared), *_swallowed(surface.text, declared)]))
     surface.edit(surface.blanked(*span) for span in dead)
     edges = [edge for span in dead for edge in span]
 
@@ -90,11 +98,12 @@ def _is_code(opening: re.Match[str], macros: Mapping[str, Macro]) -> bool:
     return any(map(_CODE.fullmatch, [opening["environment"], *inner]))
 
 
-def _dead(text: str) -> Iterator[tuple[int, int]]:
+def _dead(text: str, macros: Mapping[str, Macro]) -> Iterator[tuple[int, int]]:
     """What no setting would typeset. A switch of the author's own has both its branches read."""
     branches: list[tuple[str | None, int]] = []  # how each open conditional went, and from where
     for match in _FLOW.finditer(text):
-        kind = match.lastgroup
+        is_switch = match["braced"] and match[0] in macros and macros[match[0]].is_final
+        kind = "other" if is_switch else match.lastgroup
         if kind in ("false", "true", "other"):
             branches.append((kind, match.start()))
         elif kind in ("else", "fi") and branches:
@@ -106,6 +115,15 @@ def _dead(text: str) -> Iterator[tuple[int, int]]:
         elif kind == "end" and not branches:
             yield match.end(), len(text)
             return
+
+
+def _swallowed(text: str, macros: Mapping[str, Macro]) -> Iterator[tuple[int, int]]:
+    r"""The uses of a macro such as \newcommand{\ignore}[1]{}."""
+    silent = {name for name, x in macros.items() if x.arguments == 1 and not x.body.strip()}
+    closers = matching_braces(text) if silent else {}
+    for command in _COMMAND.finditer(text) if silent else ():
+        if command[0] in silent and command.end() in closers:
+            yield command.start(), closers[command.end()] + 1
 
 
 def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -131,15 +149,24 @@ def includes(surface: Surface, macros: dict[str, Macro]) -> Iterator[Include]:
         if _INCLUDING.match(command[0]) or (own and _INCLUDING.search(own.body)):
             arguments = _ARGUMENTS.match(surface.text, command.end())
             assert arguments is not None
-            yield from _called(command[0] + arguments[0], command.start(), macros)
+            yield from _called(command[0], arguments[0], command.start(), macros)
     macros.update((x.name, x.macro) for x in reversed(pending))
 
 
-def _called(call: str, offset: int, macros: Mapping[str, Macro]) -> Iterator[Include]:
+def _called(
+    command: str, arguments: str, offset: int, macros: Mapping[str, Macro]
+) -> Iterator[Include]:
+    call = command + arguments
     with suppress(UnreadableError):
-        call = expanded(call, {k: x for k, x in macros.items() if not _INCLUDING.match(k)})
+        call = (
+            command + expanded(arguments, macros)
+            if _INCLUDING.match(command)
+            else expanded(call, macros)
+        )
     for found in _INCLUDE.finditer(call):
         target = found["bare"] or found["target"]
         for name in target.split(",") if found["package"] else [target]:
             folder = f"{found['folder'].strip().rstrip('/')}/" if found["folder"] else ""
-            yield Include(offset, folder + name.strip(' \t\n\f"'), bool(found["package"]))
+            yield Include(
+                offset, folder + name.strip(' \t\n\f"'), bool(found["package"]), "IfFile" in call
+            )

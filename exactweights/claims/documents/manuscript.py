@@ -25,18 +25,19 @@ from exactweights.notation.macros import Definition, Macro
 Language = Literal["latex", "markdown", "knitr", "rst", "text"]
 
 LANGUAGES: dict[str, Language] = {
-    **dict.fromkeys((".tex", ".ltx", ".rnw"), "latex"),
+    **dict.fromkeys((".tex", ".ltx", ".rnw", ".rtex"), "latex"),
     **dict.fromkeys((".md", ".markdown", ".myst", ".mdx", ".ipynb"), "markdown"),
-    **dict.fromkeys((".rmd", ".qmd"), "knitr"),
-    ".rst": "rst",
+    **dict.fromkeys((".rmd", ".qmd", ".rmarkdown", ".jmd"), "knitr"),
+    **dict.fromkeys((".rst", ".rest"), "rst"),
     ".txt": "text",
 }
 
 _MARKUP = re.compile(
-    r"^[ \t]*(?:[-*+•]|\(?\d+[.)](?! *[-+*/=(]))[ \t]"
+    r"^[ \t]*(?:\* +-(?= )|[-*+•]|\(?\d+[.)](?! *[-+*/=(]))[ \t]"
     r"|(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])",
     re.MULTILINE,
 )
+_REMARK = re.compile(r"(?<=\s)%(?=[ \t]*[^\s.,\\]).*")  # and not the sign of 25 %
 _FULL_STOP = re.compile(r"(?<!right)(?<!\.)\.(?:\s|\\\\|\\end\{[a-z*]+\})*\Z")
 
 
@@ -85,26 +86,30 @@ class Document:
     def manuscripts(self) -> list[Manuscript]:
         return [self._manuscript(cell, source) for cell, source in self.parts.items()]
 
-    def surface(self, source: str) -> Surface:
+    def surface(self, cell: int | None) -> Surface:
         # Spaces that do not break, or are thin, are spaces.
-        found = Surface(re.sub("[\u00a0\u2009\u202f]", " ", source))
+        found = Surface(re.sub("[\u00a0\u2009\u202f]", " ", self.parts[cell]))
         if self.language == "latex":
             latex.read(found, self.macros)
         elif self.language == "rst":
             rst.read(found)
         else:
             if self.language != "text":
-                markdown.read_blocks(found, self.language == "knitr")
+                markdown.read_blocks(found, self.language == "knitr", cell in (None, 1))
             markdown.read_inline(found)
         return found
 
     def _manuscript(self, cell: int | None, source: str) -> Manuscript:
-        surface, macros = self.surface(source), dict(self.macros)
-        breaks = surface.headings + [x.offset for x in latex.includes(surface, macros)]
+        surface, macros = self.surface(cell), dict(self.macros)
+        breaks = sorted(surface.headings + [x.offset for x in latex.includes(surface, macros)])
         text, found = surface.text, surface.formulas
         prose = _hiding(text, found)
         found += formulas.delimited(prose, self.language == "latex", macros)
         prose = _hiding(prose, found)
+        if self.language not in ("latex", "text"):  # a display is LaTeX, with its comments
+            displays = (x for x in found if x.display)
+            comments = (c for x in displays for c in _REMARK.finditer(text, x.start, x.end))
+            text = overwritten(text, [(c.start(), blank(c[0], COMMENT)) for c in comments])
         if self.language != "latex":
             prose = _MARKUP.sub(lambda match: blank(match[0], COMMENT), prose)
             found += (bare := list(formulas.bare_lines(prose)))

@@ -40,23 +40,29 @@ _COLON_FENCE = re.compile(r"^[ \t]*:{3,}(?:\{([\w:-]+)\}.*|[ \t]*)$", re.MULTILI
 _BRACED = re.compile(r"\{(?P<name>[\w:=-]*)(?P<options>[^}]*)\}?(?P<argument>.*)")
 _UNSEEN = re.compile(
     rf"(?P<comment><!--.*?(?:-->|\Z)|^[ \t]*{PERCENT_COMMENT})|\[asy\].*?(?:\[/asy\]|\Z)"
-    r"|<(pre|code|script|style)\b.*?(?:</\2>|\Z)|(?P<escape>\\[^\n])"
+    r"|<(pre|code|script|style)[\s>](?:(?!<\2[\s>]).)*?</\2>|(?P<escape>\\[^\n])"
     r"|(?P<inline>(?<!\{math\})(?<![`$])(`{1,3})(?!`)[^\n]{1,500}?\5|\bhttps?://[^\s)]*"
     r"|<su[pb]>[^<]*</su[pb]>)"
     r"|(?P<role>\{math\}`[^`\n]*`|\$`[^`\n]*`\$)"
     r"|(?<=\])\((?=[^\s()]*+\))[^\s()]*?[a-z]\.[a-z][^\s()]*\)"
-    r"|\(\\?#eq:[\w/:.-]+\)|\{\{<\s*include\s+(?P<include>[^>\n]{1,500})>\}\}",
+    r"|\(\\?#eq:[\w/:.-]+\)|^\[[^\]\n]*\]: #[^\n]*|(?P<cell></?t[dhr](?: [^<>\n]*)?>)"
+    r"|(?:\{\{[<#]\s*include|^--8<--)\s+(?P<include>[^>}\n]{1,500})(?:>?\}\})?",
     re.DOTALL | re.MULTILINE,
 )
+# Authors do not mean indented mathematics as code.
+_MEANT_AS_TEXT = re.compile(r"\A\s*(?:\$|\\[\[b]|<|&|=)|(?<!\S)\$[^\s$][^$\n]*=[^$\n]*\$(?!\w)")
 _QUOTATION = re.compile(r"(?:(?<=\n\n)|\A)(?: {0,3}>.*\n?)+|^ {0,3}>.*[a-z]{3}.*", re.MULTILINE)
 
 
-def read_blocks(surface: Surface, is_knitted: bool) -> None:
-    """In R Markdown and Quarto, a fence with a name in braces is a chunk, and not a directive."""
+def read_blocks(surface: Surface, is_knitted: bool, is_start: bool) -> None:
+    """Only at the start of a file is there front matter.
+
+    In R Markdown and Quarto, a fence with a name in braces is a chunk, and not a directive.
+    """
     text = surface.text
     surface.text = text = _ENTITY.sub(lambda x: html.unescape(x[0]).strip().rjust(len(x[0])), text)
     configured = list(mathjax.in_script(text))
-    if front := FRONT_MATTER.match(text):
+    if front := is_start and FRONT_MATTER.match(text):
         configured += mathjax.in_yaml(front[1])
         surface.includes += [Include(0, x, True) for x in re.findall(r"[\w./-]+\.tex\b", front[1])]
         surface.edit([surface.blanked(*front.span())])
@@ -88,6 +94,8 @@ def _unseen(surface: Surface) -> Iterator[Edit]:
             yield surface.comment(*match.span())
         elif match["role"]:
             yield match.start(), as_formula(match[0])
+        elif match["cell"]:
+            yield match.start(), "|".center(len(match[0]))
         elif not match["escape"]:
             yield surface.blanked(*match.span(), HIDDEN if match["inline"] else " ")
 
@@ -126,17 +134,21 @@ class _Blocks:
                 first, after = (line + k for k in block.map)
                 if block.type == "fence":
                     yield from self._fence(block, first, after, depth)
-                # Authors do not mean indented mathematics as code.
-                elif not re.match(r"\s*(\$|\\[\[b]|<|&|=)", self.lines[first]):
+                elif not _MEANT_AS_TEXT.search(block.content):
                     yield self._blanked(first, after)
 
     def _blanked(self, first: int, after: int) -> Edit:
         return self.surface.blanked(self.starts[first], self.starts[after] - 1)
 
     def _fence(self, block: "Token", first: int, after: int, depth: int) -> Iterator[Edit]:
-        start, body = self.starts[first], block.content.split("\n")[:-1]
+        start, body = (
+            self.starts[first],
+            block.content.removesuffix("\n").split("\n") if block.content else [],
+        )
         last = first + 1 + len(body)  # the line of the closing fence
         kind, argument = self._content(block.info.strip())
+        if kind == "code" and last == after >= len(self.lines) - 1:
+            return  # a fence that is never closed is a slip, and must not hide the rest
         if kind == "code":
             is_chunk = block.info.lstrip().startswith("{")
             self.surface.includes += (
@@ -166,4 +178,4 @@ class _Blocks:
         name, argument = braced["name"], braced["argument"].strip()
         if self.is_knitted or braced["options"] or name.startswith("=") or not name:
             return "prose" if knitr.PROSE.fullmatch(name) else "code", ""
-        return "rst" if name == "eval-rst" else sphinx.content(name), argument
+        return "rst" if name == "eval-rst" else sphinx.content(name, argument), argument

@@ -21,9 +21,10 @@ MAX_NESTING = 20  # of directives; what lies deeper is all read as prose
 
 _DIRECTIVE = re.compile(r"(\.\. +(?:\|[^|\n]+\| +)?)(\w[\w:+.-]*?) ?::(?= |$)", re.MULTILINE)
 _RULE = re.compile(r"^[ \t]*(?:([=~^\"'`#*+_-])\1{2,}|=+(?: +=+)+|\+[-=+]+\+)[ \t]*$", re.MULTILINE)
+_MATHS = re.compile(r"\\|\A(?!.*[a-zA-Z_]{3}).*=")
 _INLINE = re.compile(
     r"(?P<code>``(?s:.){1,500}?``|\bhttps?://[^\s>]*)|^[ \t]*\.\. _.*"
-    r"|(?::(?P<role>[\w:.-]{1,40}):)?`(?P<text>[^`]{1,5000})`(?P<link>_*)",
+    r"|(?::(?P<role>[\w:.-]{1,40}):)?`(?P<text>[^`]{1,5000})`(?P<link>_*)(?P<after>:math:)?",
     re.MULTILINE,
 )
 
@@ -49,10 +50,14 @@ def edits(surface: Surface, start: int, end: int) -> Iterator[Edit]:
     rest.edit(rest.blanked(*rule.span()) for rule in _RULE.finditer(rest.text))
     is_default = "default-role:: math" in surface.text
     for match in _INLINE.finditer(rest.text):
-        # The default role is mostly set in conf.py, but a backslash gives it away.
+        # The default role is mostly set in conf.py, so its text has to give it away.
         is_bare = match["text"] and not (match["role"] or match["link"])
-        if match["role"] == "math" or (is_bare and (is_default or "\\" in match["text"])):
-            yield start + match.start(), as_formula(match[0])
+        is_maths = is_bare and (is_default or match["after"] or _MATHS.search(match["text"]))
+        if match["role"] == "math" or is_maths:
+            yield (
+                start + match.start(),
+                as_formula(match[0].removesuffix(":math:")).ljust(len(match[0])),
+            )
         else:
             fill = HIDDEN if match["code"] or match["text"] else " "
             yield surface.blanked(start + match.start(), start + match.end(), fill)
@@ -79,7 +84,7 @@ class _Blocks:
                 yield self.surface.blanked(start, end)
 
     def _directive(self, head: re.Match[str], line: int, after: int, depth: int) -> Iterator[Edit]:
-        kind, start = sphinx.content(head[2]), self.starts[line]
+        kind, start = sphinx.content(head[2], self.lines[line][head.end() :]), self.starts[line]
         body = self.lines[line + 1 : after]
         if kind not in ("prose", "math"):
             argument = self.lines[line][head.end() :].strip()

@@ -38,6 +38,7 @@ class Include(NamedTuple):
     offset: int
     target: str  # as it is written
     is_package: bool = False  # it only defines macros, and may be installed elsewhere
+    is_optional: bool = False
 
 
 @dataclass

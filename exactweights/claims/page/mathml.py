@@ -53,12 +53,22 @@ def typeset(latex: str, is_display: bool, macros: Mapping[str, Macro]) -> str:
 @lru_cache(maxsize=2**12)
 def _typeset(latex: str, is_display: bool) -> str:
     latex = re.sub(r"\\[a-zA-Z]+", lambda x: _SYNONYMS.get(x[0], x[0]), _UNSEEN.sub(" ", latex))
+    latex = re.sub(r"\\(?:text|mbox)\{[^{}]*\}", _with_inner_maths, latex)
+    latex = re.sub(
+        r"\\(?:log|ln|exp|sin|cos|tan|det)(?=\s*[a-zA-Z{\\])(?![a-zA-Z]|\s*\\(?:left|limits))",
+        r"\g<0>\\,",
+        latex,
+    )
     try:
         return _written(
             convert_to_element(_aligned(latex), display="block" if is_display else "inline")
         )
     except Exception:  # the converter has many errors, and they have no common base
         return ""
+
+
+def _with_inner_maths(text: re.Match[str]) -> str:
+    return re.sub(r"(?<!\\)\$([^$]*)\$", r"}\1\\text{", text[0])
 
 
 def _aligned(latex: str) -> str:

@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -18,8 +19,11 @@ _HEADING, _PRIVATE = "\ue002", re.compile("[\ue000-\ue002]")
 _SECTION = re.compile(
     r"\\(?:chapter|(?:sub)*section)\*?(?:\[[^\]]*\])?(\{(?:[^{}]|\{[^{}]*\})*+\})"
 )
+# The converter would drop what these hold, or show "<ref>".
+_KEEPS_ITS_TEXT = re.compile(r"\\(?:[mh]box|text(?:sf|tt|sc)|(?:eq|c|C|auto|page)?ref|cite[tp]?)\b")
 _ATTRIBUTES = re.compile(
-    r"\{[#.-][^{}\n]*\}|^[ \t]*:{3,}.*|^\([\w:-]+\)=|</?(?:div|span|br|p)\b[^<>]*>", re.MULTILINE
+    r"\{(?:[#.][a-zA-Z][^{}\n]*|-)\}|^[ \t]*:{3,}.*|^\([\w:-]+\)=|</?(?:div|span|br|p)\b[^<>]*>",
+    re.MULTILINE,
 )
 
 
@@ -49,17 +53,19 @@ def _prose(text: Manuscript, start: int, end: int, language: Language) -> str:
     """Inline code is put back, and a title of reStructuredText is marked."""
 
     def restored(code: re.Match[str]) -> str:
+        source = text.source[start + code.start() : start + code.end()]
         return (
-            "\N{HORIZONTAL ELLIPSIS}"
-            if language == "latex"
-            else text.source[start + code.start() : start + code.end()]
+            source
+            if language != "latex" or source.startswith(r"\texttt")
+            else "\N{HORIZONTAL ELLIPSIS}"
         )
 
     found = _PRIVATE.sub(
         "\N{REPLACEMENT CHARACTER}", re.sub(f"{HIDDEN}+", restored, text.visible[start:end])
     )
-    for at in sorted(text.breaks, reverse=True) if language == "rst" else ():
-        if start <= at < end and text.visible[at].strip():
+    breaks = text.breaks[bisect_left(text.breaks, start) : bisect_left(text.breaks, end)]
+    for at in reversed(breaks) if language == "rst" else ():
+        if text.visible[at].strip():
             found = f"{found[: at - start]}# {found[at - start :]}"
     return found
 
@@ -79,7 +85,7 @@ def _markdown() -> MarkdownIt:
 def _from_latex(source: str) -> str:
     logging.getLogger("pylatexenc").setLevel(logging.ERROR)
     try:
-        text = _latex().latex_to_text(source)
+        text = _latex().latex_to_text(_KEEPS_ITS_TEXT.sub("", source).replace("}{", "} {"))
     except Exception:  # a paragraph may end inside a group, and its errors have no common base
         text = source
     tag = "h3" if text.startswith(_HEADING) else "p"
