@@ -42,6 +42,7 @@ def frontier(
     In a problem file, `target` stands for --target and `riskless` for --tangency.
     """
     from exactweights.ensemble import aims, loading
+    from exactweights.exact.matrix import dot
     from exactweights.qp.certificate import as_text
     from exactweights.storage import files
 
@@ -55,7 +56,9 @@ def frontier(
         whole = aims.frontier(found)
         point = aim and aim.on(whole)
         text = render(point or whole, style)
-        save_plot(point or whole, plot)
+        # A floor for the mean is drawn as the point of the frontier that it leads to.
+        reached = point and plot and at_least and whole.at(dot(whole.means, point.exact_weights))
+        save_plot(reached or point or whole, plot)
         if point and certificate:
             files.write(certificate, as_text(point.certificate))
     show(text)

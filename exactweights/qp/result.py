@@ -158,7 +158,8 @@ class Result(Summarised):
         limits: dict[str, Any] = {"limit": [x for x, _ in rows], "multiplier": [x for _, x in rows]}
         if self._value is None:
             said = (
-                "The program is infeasible: times their multipliers, these limits add up to 0 > 0."
+                "The program is infeasible: with these multipliers the terms cancel, and "
+                "the limits do not."
             )
             return Summary([limits], [said, *self.notes])
         said = "This is optimal."

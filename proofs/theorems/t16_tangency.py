@@ -4,6 +4,7 @@ e holds the members' means less the riskless rate. Weights that sum to one have 
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import exactweights as ew
@@ -39,7 +40,7 @@ def ceiling(M_is_semidefinite: Fact, y_solves_the_system: Fact) -> Fact:
     y_is_riskless = cancel(at_least(0, greatest), exceeds, of_a_mix(greatest, gain))
     x_is_riskless = cancel(at_least(0, risk(x)), exceeds, of_a_mix(gain, risk(x)))
     no_gain = of_a_mix(1, gain) + x_is_riskless + square(gain) * y_is_riskless
-    return refute(exceeds, exceeds, no_gain, y_is_riskless * x_is_riskless)
+    return refute(exceeds, exceeds, no_gain * Fraction(1, 2), y_is_riskless * x_is_riskless)
 
 
 best = y * pinv(one.T * y)
@@ -57,8 +58,8 @@ best = y * pinv(one.T * y)
 def tangency(
     y_solves_the_system: Fact, its_sum_is_positive: Fact, it_is_positive: Fact
 ) -> Sequence[Fact]:
-    """If 1'y > 0 and e'y > 0, then y / 1'y sums to one, earns more than the riskless rate, and reaches
-    that ceiling."""
+    """If 1'y > 0 and e'y > 0, then y / 1'y sums to one, earns more than the riskless rate, and
+    reaches that ceiling."""
     share = pinv(one.T * y)
     sums_to_one, is_positive = reciprocal(one.T * y, its_sum_is_positive)
     own = follows(equal(risk(y), greatest), y_solves_the_system)
