@@ -53,6 +53,8 @@ def verdict(
         if outcome.verdict in ("wrong", "drift"):
             reason = (
                 _habit(chain, k, left, right)
+                or "a word on the left may be a name, and no unit"
+                * bool(left_unit and not right_unit)
                 or _conversion(left, right, len(units) > 1, text, sides[1].end)
                 or context.objection(text, chain.start, chain.end, relation == "~")
             )

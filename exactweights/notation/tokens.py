@@ -113,6 +113,7 @@ _MARKS = [
         rf"\{{-\s*{_TRANSPOSE}\}}": ["inverse", "transpose"],
     }.items()
 ]
+_IN_DISTRIBUTION = re.compile(r"(?:\\[a-z]+\W*)?(?:[dDL]|law|dist\w*)\W*")  # over an equals sign
 _REPEATS = (r"\overline", r"\bar", r"\dot")
 _DOTS = (r"\dots", r"\ldots", r"\cdots", "...", "…")
 
@@ -317,7 +318,8 @@ class _Reader:
             self._push_marked(argument(self.stack))
         elif piece in (r"\overset", r"\underset", r"\stackrel"):
             note = self._words()
-            self.stack += [("?" + note, *self.place)] if "?" in note else argument(self.stack)[::-1]
+            is_plain = "?" not in note and not _IN_DISTRIBUTION.fullmatch(note.strip())
+            self.stack += argument(self.stack)[::-1] if is_plain else [("?" + note, *self.place)]
         elif piece in "½⅓⅔¼¾⅕⅛⅜⅝⅞":
             self._emit("PAIR", "divide")
             parts = unicodedata.normalize("NFKD", piece).split("\N{FRACTION SLASH}")

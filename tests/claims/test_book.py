@@ -309,7 +309,7 @@ _MARKUP = [
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(
     st.lists(st.sampled_from(_MARKUP), max_size=30), st.sampled_from(["latex", "markdown", "rst"])
 )

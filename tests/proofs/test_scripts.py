@@ -47,7 +47,9 @@ def test_what_the_kernel_accepts_is_true_of_random_matrices(proved):
 
 @pytest.mark.parametrize("proved", THEOREMS, ids=lambda t: t.name)
 def test_the_label_matches_the_statement(proved):
-    assert (proved.scope == "every m") == ("m" in dimensions(*proved.shows, proved.but_not))
+    assert (proved.scope == "every m") == (
+        "m" in dimensions(*proved.given.values(), *proved.shows, proved.but_not)
+    )
 
 
 def test_what_is_called_optimal_is_feasible():

@@ -79,7 +79,7 @@ def test_a_slip_is_wrong_and_is_repaired(name, right, slip):
         (r"\sum_i a_i b_i = \sum_i a_i \sum_j b_j", ""),
         (r"x^TAx \ge 0", "A: symmetric; x: vector"),
         (r"\nabla_x x^TAx = 2Ax", "A: matrix; x: vector"),
-        (r"\int_0^\infty e^{-2x}dx = 2", ""),
+        (r"\int_0^\infty e^{-2x}dx = 1", ""),
     ],
 )
 def test_common_mistakes(claim, givens):

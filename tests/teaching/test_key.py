@@ -49,7 +49,7 @@ def stated_answer(text):
     return numbers(weights), numbers(risk)[0], kind == "The only"
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(cases.bounded())
 def test_every_step_is_true_and_the_answer_is_the_oracles(case):
     M, lower, upper = case

@@ -42,7 +42,13 @@ from exactweights.notation.tree import (
     walk,
 )
 from exactweights.reasoning import slips
-from exactweights.reasoning.formal import has_matrices, has_moments, is_unit, vocabulary
+from exactweights.reasoning.formal import (
+    has_matrices,
+    has_moments,
+    is_indefinite,
+    is_unit,
+    vocabulary,
+)
 from exactweights.reasoning.naming import is_capital
 from exactweights.reasoning.sketch import Sketch
 from exactweights.reasoning.slips import Kind, Slip
@@ -78,7 +84,7 @@ def formal_slip(
 def _is_doubtful(link: Link, view: View, memory: Memory) -> bool:
     """Whether so little is left to chance that a repair would mean something."""
     left, right = link.left.tree, link.right.tree
-    if any(map(_may_apply_an_operator, view.parts)):
+    if any(map(_may_apply_an_operator, view.parts)) or _may_mean_something_else(view):
         return False
     if view.assumptions:
         is_next = view.assumptions == (link.previous,) and not view.rewrites
@@ -124,6 +130,27 @@ def _may_apply_an_operator(part: Tree) -> bool:
         or (isinstance(a, Name) and getattr(b, "kind", "") == "row")  # as in span(a_1, ..., a_n)
         for a, b in pairwise(part.factors if isinstance(part, Product) else ())
     )
+
+
+def _may_mean_something_else(view: View) -> bool:
+    """Y^0 is a label, a bar within a modulus is a conjugate, and nobody takes the mean of a number.
+
+    An integral without limits, inside a formula, stands for one that the author has in mind.
+    """
+    letters = {x.letter for x in view.parts if isinstance(x, Name)}
+    for part in view.parts:
+        match part:
+            case Power(Name() as name, Number(value)) if value == 0 and is_capital(name):
+                return True
+            case Call("abs", (inner,)) if any(
+                rf"\bar{{{x}}}" in map(str, names(inner)) for x in letters if x in "zw"
+            ):
+                return True
+            case Call("E", (Number(),)):
+                return True
+            case Call("exp", (inner,)) | Power(_, inner) if any(map(is_indefinite, walk(inner))):
+                return True
+    return False
 
 
 def _rearranges(link: Link) -> bool:
