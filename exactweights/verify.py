@@ -23,11 +23,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from math import lcm
 from operator import mul
 from typing import Any, NamedTuple, TypeVar
 
-WORK, WORK_PER_CHARACTER = 10**9, 1_000  # products of two 64-bit words
+WORK = 2 * 10**9  # products of two 64-bit words that any file may take
+STORED = 40  # so many products count for a word of memory
 
 INTEGER = re.compile("-?[0-9]+")
 ZERO, ONE = Fraction(0), Fraction(1)
@@ -56,7 +58,8 @@ def verify(certificate: Any, limited: bool = True) -> str:
     require(isinstance(certificate, dict), "a certificate is a JSON object")
     version = certificate.get("version")
     require(type(version) is int and version in (1, 2, 3), "the version is not 1, 2 or 3")
-    work = Arithmetic(WORK + WORK_PER_CHARACTER * length(certificate) if limited else float("inf"))
+    # Checking n^2 numbers takes about n^3 steps.
+    work = Arithmetic(WORK + length(certificate) ** 1.5 if limited else float("inf"))
     return (general if version == 3 else for_weights)(certificate, work)
 
 
@@ -202,19 +205,16 @@ class Program:
         ]
         loose = self.unheld(m, signs, loose, "the separator does not show uniqueness")
         left = [j for j in range(len(self.q)) if len(ties.multipliers) + j in loose]
-        self.work.spend(len(left) ** 2 * 300 * (1 + sum(map(bool, ties.penalties))))
+        self.work.spend(len(left) ** 2 * STORED)
         S = [[self.P[i].get(j, ZERO) for j in left] for i in left]
         for k, (row, penalty) in enumerate(zip(self.rows, ties.penalties, strict=False)):
             require(
                 not (penalty and k in loose), f"there is a penalty on {row.name}, which is loose"
             )
             a = [(i, row.terms[j]) for i, j in enumerate(left) if penalty and j in row.terms]
-            self.work.spend(
-                len(a) ** 2 * max((words(x) + words(penalty) for _, x in a), default=0) ** 2
-            )
-            for i, weighted in ((i, penalty * x) for i, x in a):
-                for j, x in a:
-                    S[i][j] += weighted * x
+            for (i, x), (j, y) in product(a, repeat=2):
+                self.work.spend(sum(map(words, (S[i][j], penalty, x, y))) ** 2 + 10 * STORED)
+                S[i][j] += penalty * x * y
         require(
             semidefinite(S, ties.evidence, "definite", self.work),
             "a flat direction is not ruled out",
@@ -256,14 +256,13 @@ def semidefinite(M: Matrix, data: Any, name: str, work: "Arithmetic") -> bool:
 
     whole = work.point([x for row in M for x in row])
     A, scale = [whole.tops[i * n : (i + 1) * n] for i in range(n)], scale / whole.bottom
-    longest = (
-        max((words(max(map(abs, row))) for row in basis), default=0) + whole.words + words(scale)
+    in_basis, in_factor = ([sum(map(words, row)) for row in part] for part in (basis, G))
+    t, g = (
+        max((words(max(map(abs, row), default=0)) for row in part), default=0)
+        for part in (basis, G)
     )
-    work.spend(n * longest * (sum(words(x) for row in basis for x in row) + n * words(scale)))
-    work.spend(
-        sum(words(max(map(abs, row), default=0)) for row in G)
-        * sum(words(x) for row in G for x in row)
-    )
+    work.spend(n * (sum(in_basis) + n * words(scale.numerator)) * (whole.words + 2 * t))
+    work.spend(n * (sum(in_factor) + n * words(scale.denominator)) * 2 * g)
     margins = [0] * n
     for j in range(n):
         image = [along(row, j) for row in A[: j + 1]]
@@ -315,8 +314,10 @@ class Arithmetic:
         bottom, factors = 1, dict.fromkeys(x.denominator for x in v)
         for own in factors:
             longer = lcm(bottom, own)
-            # A word that each entry grows by has to be stored too, which counts as 30 products.
-            self.spend(words(longer) * words(own) + 30 * len(v) * (words(longer) - words(bottom)))
+            self.spend(
+                words(longer) * words(own)
+                + STORED * (len(v) + len(factors)) * (words(longer) - words(bottom))
+            )
             bottom = longer
         scales = {own: bottom // own for own in factors}
         tops = [x.numerator * scales[x.denominator] for x in v]
@@ -410,14 +411,15 @@ def general(data: dict[str, Any], work: Arithmetic) -> str:
     program.optimal(
         work.vector(c["x"], n, "x"), m, work.number(c["value"], "value") - constant, unique, ties
     )
-    part = f" in its first {ties.counted} variables" if ties and ties.counted < n else ""
-    return f"The point x is {CLAIMS[unique].format(part)}."
+    if ties and ties.counted < n:
+        return f"The point x is an optimum of least norm in its first {ties.counted} variables."
+    return f"The point x is {CLAIMS[unique]}."
 
 
 CLAIMS = {
     None: "an optimum",
     True: "the only optimum",
-    False: "the optimum of least norm{}, among several",
+    False: "the optimum of least norm, among several",
 }
 
 
@@ -468,7 +470,7 @@ def for_weights(data: dict[str, Any], work: Arithmetic) -> str:
     program.optimal(w, [x / 2 for x in m], work.number(c["risk"], "risk") / 2, unique, ties)
     limits = "the stated bounds" if any(x[2:] != (None, None) for x in box) else "no bounds"
     extras = " and the stated ridge" * bool(ridge) + ", at the stated mean" * ("target" in c)
-    return f"The weights are {CLAIMS[unique].format('')}, with {limits}{extras}."
+    return f"The weights are {CLAIMS[unique]}, with {limits}{extras}."
 
 
 def bounds(c: dict[str, Any], n: int, noun: str, work: Arithmetic) -> list[Row]:

@@ -61,8 +61,8 @@ def solve(
                     "\nThe riskless rate plays no part here. `frontier` gives the "
                     "tangency portfolio."
                 )
-        elif digits:
-            raise InputError("--cross-check is for weights; leave it out")
+        elif digits or plot:
+            raise InputError("--cross-check and --plot are for weights; leave them out")
         else:
             result = found.solve().settled() if least_norm else found.solve()
             text = render(result, style)

@@ -75,6 +75,10 @@ def _require_about(data: dict[str, Any], problem: Path, options: dict[str, Any])
     target, at_least, rate = (options.pop(key) for key in ("target", "at_least", "tangency"))
     found = loading.load_any(problem, loading.Options(**options))
     if not isinstance(found, loading.Loaded):
+        if target or at_least or rate:
+            raise InputError(
+                "this is a general program, and the options are for weights; leave them out"
+            )
         require_about(data, found.stated, result.ABOUT)
     elif aim := aims.chosen(found, target, at_least, rate, whole=not (target or at_least or rate)):
         aim.require_about(data, aims.frontier(found))

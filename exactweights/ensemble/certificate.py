@@ -77,6 +77,7 @@ def require_about(found: dict[str, Any], moments: Moments, region: Region) -> No
         certificate.require_about(found, statement(moments, region), ABOUT[region.intercept])
         return
     ours = _statement(moments, region)
+    require_same("the version", found["version"], ours["version"])
     require_same("the number of members", len(found["weights"]), len(moments.members))
     require_same("M", found["matrix"], ours.pop("matrix"))
     for side in ("lower", "upper"):

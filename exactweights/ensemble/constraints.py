@@ -31,6 +31,8 @@ def read(text: str, names: Sequence[str], means: Vector | None = None) -> list[R
     try:
         parser = _Parser(text, names, means)
         sides, signs = parser.chain()
+        if all(side.keys() <= {None} for side, _, _ in sides):
+            raise InputError("it names no member")
     except InputError as error:
         raise InputError(f"the constraint {quote(text)} cannot be read: {error}") from None
     rows = []
@@ -61,6 +63,16 @@ class _Parser:
             r"|(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?:\s*%)?)|(?P<word>\w+)|[<>=]=|=[<>]|\S"
         )
         self.tokens = list(re.finditer(pattern, text, re.IGNORECASE))[::-1]
+        if "\n" in text.strip():
+            raise InputError("it has several lines; give each constraint on its own")
+        # Whoever quotes one name knows that a bare number is a number.
+        if all(x.lastgroup != "quoted" for x in self.tokens):
+            for token in (
+                x for x in self.tokens[::-1] if x.lastgroup == "number" and x[0] in names
+            ):
+                raise InputError(
+                    f"{token[0]} may be a number or a member; write `{token[0]}` for the member"
+                )
 
     @property
     def _next(self) -> str:

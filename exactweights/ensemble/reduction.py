@@ -20,6 +20,7 @@ from exactweights.qp.program import Infeasible, Minimum, Program
 from exactweights.qp.statement import Row, Statement
 
 FEW_ROWS = 8
+MOST_NAMED = 20  # of the constraints that contradict each other
 INTERCEPT = "(intercept)"  # the name of the variable after the weights
 
 
@@ -141,11 +142,12 @@ def _linear(stated: Statement, rows: Sequence[Row]) -> Statement:
 def _contradiction(stated: Statement, farkas: Infeasible) -> str:
     """Name rows of which none can be left out, and the bounds that they come up against."""
     rows = [row for row, y in zip(stated.rows, farkas.multipliers, strict=True) if y]
-    for row in list(rows):
+    for row in list(rows) if len(rows) <= MOST_NAMED else ():
         others = [x for x in rows if x is not row]
         if isinstance(found := active_set.solve(_linear(stated, others).program), Infeasible):
             rows, farkas = others, found
     parts = [x.name if x.name.startswith("the ") else quote(x.name) for x in rows]
+    parts[MOST_NAMED:] = [f"{len(parts) - MOST_NAMED} more"] * bool(parts[MOST_NAMED:])
     for side, sign in (("lower", 1), ("upper", -1)):
         pressed = [
             x for x, z in zip(stated.names, farkas.bound_multipliers, strict=False) if sign * z > 0

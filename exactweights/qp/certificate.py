@@ -136,6 +136,8 @@ def require_about(certificate: Mapping[str, Any], stated: Statement, about: str)
     ours = _statement(stated) | {
         "P": [_block(stated, x) for x in convexity.connected(stated.hessian)]
     }
+    counted = (certificate.get("ties") or {}).get("counted", stated.counted)
+    require_same("the number of variables in the norm", counted, stated.counted)
     for key, wanted in {"about": about, **ours}.items():
         require_same(key, certificate[key], wanted)
 

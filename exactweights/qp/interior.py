@@ -23,10 +23,15 @@ def guess(program: Program) -> Guess | None:
     try:
         with np.errstate(all="ignore"):
             H, E = _floats(program.hessian.ints, program.hessian.denominator), _floats(rows, 1)
-            peaks = np.abs(E).max(axis=1, initial=1)
-            E, b = E / peaks[:, None], reals(program.targets) / peaks
+            b = reals(program.targets)
             c = reals(program.linear) if program.linear else np.zeros(len(H))
-            lower, upper = reals(bounds.lower, -np.inf), reals(bounds.upper, np.inf)
+            down, across = _balance(E)
+            E, b = E * down[:, None] * across, b * down
+            H, c = H * across[:, None] * across, c * across
+            lower, upper = (
+                reals(bounds.lower, -np.inf) / across,
+                reals(bounds.upper, np.inf) / across,
+            )
     except OverflowError:
         return None
     if len(H) + len(E) <= DENSE_UP_TO:
@@ -41,7 +46,7 @@ def guess(program: Program) -> Guess | None:
     settings.max_iter = 120
     solver.setup(H, c, E, b, None, None, None, lower, upper)
     status, found = solver.solve(), solver.result
-    x, y = np.array(found.x), -np.array(found.y) / peaks
+    x, y = np.array(found.x) * across, -np.array(found.y) * down
     is_hopeless = status in (piqp.PIQP_PRIMAL_INFEASIBLE, piqp.PIQP_DUAL_INFEASIBLE)
     if is_hopeless or not (np.isfinite(x).all() and np.isfinite(y).all()):
         return None
@@ -53,6 +58,21 @@ def guess(program: Program) -> Guess | None:
         point.append(bounds.clip(i, _short(x[i])) if held is None else held)
         free += [i] * (held is None)
     return Guess(point, free, list(map(_short, y.tolist())))
+
+
+def _balance(E: Reals) -> tuple[Reals, Reals]:
+    """Factors for the rows and the columns that bring the entries near one, whatever the units."""
+    rows, columns = E.nonzero()
+    sizes, (m, n) = np.log2(np.abs(E[rows, columns])), E.shape
+    down, across = np.zeros(m), np.zeros(n)
+    for _ in range(6):
+        down = -np.bincount(rows, sizes + across[columns], m) / np.bincount(rows, minlength=m).clip(
+            1
+        )
+        across = -np.bincount(columns, sizes + down[rows], n) / np.bincount(
+            columns, minlength=n
+        ).clip(1)
+    return np.exp2(down.round()), np.exp2(across.round())
 
 
 def _floats(ints: Integers, denominator: int) -> Reals:

@@ -32,15 +32,25 @@ def read(text: str) -> Statement:
     """Names may hold spaces if every line keeps to the fixed columns."""
     lines = [(k, x) for k, x in enumerate(text.split("\n"), 1) if x.strip() and x[0] != "*"]
     data = [line for _, line in lines if line[0].isspace()]
-    is_fixed = all(_FIXED.fullmatch(x.ljust(61)) for x in data) and _has_spaced_names(lines)
+    is_fixed = (
+        bool(data) and all(_FIXED.fullmatch(x.ljust(61)) for x in data) and _has_spaced_names(lines)
+    )
     model, section = _Model(), ""
+    if re.match(r"\*SENSE:Max", text):  # PuLP says so only in a comment
+        model.sign = -1
     for number, line in lines:
         try:
             if not line[0].isspace() and line.split()[0].upper() in (*model.readers, *_UNSUPPORTED):
                 section, *fields = line.split()
                 if (section := section.upper()) == "ENDATA":
+                    if number != lines[-1][0]:
+                        raise InputError("more follows ENDATA; put it all before one ENDATA")
                     return model.statement()
                 model.begin(section, fields)
+            elif data and not line[0].isspace():
+                raise InputError(
+                    f"the section {quote(line.split()[0])} is not supported; remove it"
+                )
             elif section:
                 fixed = [x for field in _FIELDS if (x := line[field].strip())]
                 model.readers[section](fixed if is_fixed else line.split())
@@ -125,6 +135,8 @@ class _Model:
 
     def _limits(self, fields: list[str], section: str, limits: dict[str, fmpq]) -> None:
         self._in_one_set(section, fields[0] if len(fields) % 2 else "")
+        endless = {"inf": "1e30", "+inf": "1e30", "-inf": "-1e30"}
+        fields = [endless.get(x.lower().removesuffix("inity"), x) for x in fields]
         for row, value in self._pairs(fields, fields[len(fields) % 2 :]):
             _set(limits, row, value, f"the {section} of {quote(row)}")
 

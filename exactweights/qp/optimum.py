@@ -126,4 +126,4 @@ def _flat_direction(S: Integers, bounds: Bounds, x: Vector) -> tuple[Vector | No
 def _least_norm(S: Integers, bounds: Bounds, x: Vector, counted: int | None = None) -> Minimum:
     """The point nearest the origin that is within bounds and differs from x by a flat direction."""
     norm = Matrix(identity(len(x) if counted is None else counted))
-    return minimise(Program(norm.padded(len(x) - len(norm)), S, times(S, x), bounds, True), x)
+    return minimise(Program(norm.padded(len(x) - len(norm)), S, times(S, x), bounds, True))

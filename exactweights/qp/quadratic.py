@@ -56,8 +56,8 @@ class QuadraticProgram:
             if any(x is not None for x in (q, *limits)):
                 raise InputError("the problem has all its parts already; give it alone")
             P, q, *limits = (getattr(P, key) for key in ("P", "q", *_LIMITS))
-        hessian, linear, notes = reading.objective(P, q, floats)
-        return cls.of(reading.statement(hessian, linear, limits, names, floats), tuple(notes))
+        variables, hessian, linear, notes = reading.objective(P, q, names, reading.checked(floats))
+        return cls.of(reading.statement(variables, hessian, linear, limits, floats), tuple(notes))
 
     @staticmethod
     def of(
@@ -96,9 +96,9 @@ class QuadraticProgram:
         ([0, 8/5], 1/5)
         """
         table = reading.table(X, "X")
-        reading.require_size(table.cells.shape[1], 0)
+        variables = reading.Axis.of_variables(table.columns, table.cells.shape[1], names)
         design = table.read(reading.checked(floats))[0]
-        outcome = Matrix.column(reading.vector(y, "y", len(design), "row of X", floats))
+        outcome = Matrix.column(reading.Axis.of_rows(table).vector(y, "y", len(design), floats))
         gram = Matrix(
             np.hstack([design.ints * outcome.denominator, outcome.ints * design.denominator])
         )
@@ -107,9 +107,8 @@ class QuadraticProgram:
         ).reduced()
         size = len(products) - 1
         linear = [-products[j, size] for j in range(size)]
-        names = table.columns if names is None else names
         stated = reading.statement(
-            products.principal(range(size)), linear, [G, h, A, b, lb, ub], names, floats
+            variables, products.principal(range(size)), linear, [G, h, A, b, lb, ub], floats
         )
         return cls.of(replace(stated, constant=products[size, size], scale=2), is_convex=True)
 

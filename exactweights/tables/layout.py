@@ -168,7 +168,7 @@ def _settled(header: Row | None, body: list[Row], options: ReadOptions, square: 
     titles = tuple(" ".join(names[j].split()) for j in used)
     labelled = header and used[1:] and _labels_the_rows(titles, columns[0], square)
     numeric = [k for k, cells in enumerate(columns) if holds_numbers(cells) and (k or not labelled)]
-    leading = {0, next((k for k in range(len(used)) if k not in numeric), 0)}
+    leading = {0, min(set(range(len(used))).difference(numeric), default=0)}
     found = ((k, labels.pattern_of(columns[k][:200])) for k in sorted(leading))
     patterns = tuple((k, pattern) for k, pattern in found if pattern)
     return Layout(

@@ -51,6 +51,8 @@ def test_a_constraint_as_it_is_typed(text, rows):
         ("tree <= 1 000", "a sign is missing"),
         ("tree + <= 1", "is missing"),
         ("tree", "two sums"),
+        ("1 <= 2", "names no member"),
+        ("tree <= 1\n-linear >= -1", "several lines"),
         ("(" * 999, "is missing"),
         ("mean >= 1", "means are not known"),
     ],
@@ -58,6 +60,13 @@ def test_a_constraint_as_it_is_typed(text, rows):
 def test_a_bad_constraint(text, message):
     with pytest.raises(ew.InputError, match=message):
         THREE.solve(constraints=[text])
+
+
+def test_a_member_whose_name_is_a_number():
+    problem = ew.Problem(np.identity(2), ["7203", "1"])
+    assert problem.solve(constraints="`7203` >= 1").weights[0] == 1
+    with pytest.raises(ew.InputError, match="write `7203` for the member"):
+        problem.solve(constraints="7203 >= 0.6")
 
 
 def test_each_constraint_has_its_multiplier():
@@ -190,6 +199,7 @@ def test_stacking_is_the_regression_that_sympy_finds(run, free_sum, intercept):
     flags = "t.csv --actual y" + " --free-sum" * free_sum + " --intercept" * intercept
     solved = run(f"solve {flags} --format json --certificate c.json", {"t.csv": TABLE}).stdout
     assert run(f"verify c.json --problem {flags}").exit_code == 0
+    assert run("verify c.json --problem t.csv --actual y").exit_code == 1
     for name in ("w.json", "c.json"):
         lines = run(f"predict {name} t.csv --exact", {"w.json": solved}).stdout.split()[1:]
         assert [x.split(",")[-1] for x in lines] == [*map(str, fitted(ROWS))]

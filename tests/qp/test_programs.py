@@ -4,6 +4,7 @@ import pickle
 from fractions import Fraction as F
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -230,6 +231,28 @@ def test_a_problem_of_qpsolvers():
     assert QP(problem, floats="binary").solve().x[0] == F(0.2) / 2
 
 
+def test_labelled_parts_are_matched_by_name():
+    P = pd.DataFrame(2 * np.identity(2), ["a", "b"], ["a", "b"])
+    found = QP(
+        P,
+        {"b": -2, "a": 0},
+        pd.DataFrame({"b": [1], "a": [0]}),
+        ["1/2"],
+        lb=pd.Series({"b": 0, "a": 3}),
+    )
+    assert (found.names, list(found.solve().x)) == (("a", "b"), [3, F(1, 2)])
+    X, y = pd.DataFrame({"c": [1, 0]}, ["r", "s"]), pd.Series({"s": 9, "r": 2})
+    assert list(QP.least_squares(X, y).solve().x) == [2]
+    with pytest.raises(ew.InputError, match="labels of q"):
+        QP(P, {"a": 1, "z": 2})
+
+
+def test_an_honest_certificate_is_within_the_limit():
+    assert verify(
+        QP(None, np.ones(200), -np.identity(200), np.ones(200)).solve().settled().certificate
+    )
+
+
 def test_a_matrix_that_is_not_semidefinite_has_a_witness():
     P = np.array([[1, 0, 0], [0, 1, 2], [0, 2, 1]])
     with pytest.raises(ew.NotPositiveSemidefiniteError, match="not convex") as error:
@@ -310,6 +333,8 @@ def test_a_maximum(run):
         ("MI bnd a", "BV bnd a", "integer variables"),
         ("MI bnd a", "UP bnd a -1", "read in two ways"),
         ("ENDATA", "", "cut short"),
+        ("QUADOBJ", "ENDATA\nQUADOBJ", "more follows ENDATA"),
+        ("RANGES", "LAZYCONS", "not supported"),
         ("ENDATA", " b a 1\nENDATA", "given twice"),
         ("QUADOBJ", "QMATRIX", "symmetric"),
         ("QUADOBJ", "QCMATRIX floor", "must be linear"),
