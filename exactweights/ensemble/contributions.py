@@ -8,12 +8,12 @@ from flint import fmpq
 
 from exactweights.ensemble import reduction
 from exactweights.ensemble.moments import Moments
-from exactweights.ensemble.region import Region
 from exactweights.errors import listing
 from exactweights.exact.display import decimal, sympy_matrix, sympy_number
 from exactweights.exact.matrix import ZERO, Matrix, Vector
 from exactweights.progress import bar
 from exactweights.qp.program import Infeasible
+from exactweights.qp.statement import Statement
 from exactweights.summary import Summarised, Summary
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ MOST_SHOWN = 12  # members whose correlations are all printed
 @dataclass(frozen=True, eq=False, repr=False)
 class Contributions(Summarised):
     _moments: Moments
-    _region: Region
+    _stated: Statement
     _weights: Vector
     _risk: fmpq
     _solution_notes: tuple[str, ...]
@@ -54,9 +54,12 @@ class Contributions(Summarised):
         return rises
 
     def _rise(self, member: int) -> fmpq | None:
-        region = self._region.without(member)
-        stated = reduction.statement(self._moments, region)
-        found = reduction.solved(stated, region)
+        stated = self._stated.without(member)
+        if not len(stated):  # only a free sum can do without its one member
+            return (
+                stated.constant - self._risk if all(x.admits(ZERO) for x in stated.rows) else None
+            )
+        found = reduction.solved(stated)
         return None if isinstance(found, Infeasible) else stated.value(found) - self._risk
 
     @cached_property

@@ -55,10 +55,11 @@ class Moments:
 
     def parts_of(self, risk: fmpq, weights: Vector) -> dict[str, fmpq]:
         """The variance, with any ridge, and the squared bias. Neither if only M is known."""
-        if self.bias is None:
-            return {}
-        squared_bias = dot(self.bias.entries(), weights) ** 2
-        return {"variance": risk - squared_bias, "squared bias": squared_bias}
+        return {} if self.bias is None else split(risk, dot(self.bias.entries(), weights))
+
+
+def split(risk: fmpq, bias: fmpq) -> dict[str, fmpq]:
+    return {"variance": risk - bias**2, "squared bias": bias**2}
 
 
 def from_second_moment(data: Any, names: Any, floats: Floats, ridge: Any) -> Moments:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.moments import Moments, split
 from exactweights.ensemble.region import Region
 from exactweights.ensemble.summing import starting_weights
 from exactweights.errors import InputError, listing, quote
@@ -41,10 +41,7 @@ class Objective(NamedTuple):
 
     def parts_of(self, risk: fmpq, x: Vector) -> dict[str, fmpq]:
         """The variance, with any ridge, and the squared bias. Neither if only M is known."""
-        if self.bias is None:
-            return {}
-        squared_bias = dot(self.bias, [*x, ONE]) ** 2
-        return {"variance": risk - squared_bias, "squared bias": squared_bias}
+        return {} if self.bias is None else split(risk, dot(self.bias, [*x, ONE]))
 
 
 def objective(moments: Moments, region: Region, ridge: bool = True) -> Objective:
@@ -99,18 +96,18 @@ def statement(moments: Moments, region: Region) -> Statement:
     )
 
 
-def solved(stated: Statement, region: Region) -> Optimum | Infeasible:
-    size = stated.counted
-    start = [*starting_weights(stated.hessian, region.bounds), *[ZERO] * stated.uncounted]
-    is_plain = len(stated.rows) <= FEW_ROWS and not stated.linear
-    found = active_set.solve(stated.program, stated.with_slacks(start) if is_plain else None)
+def solved(stated: Statement) -> Optimum | Infeasible:
+    size, bounds, start = stated.counted, stated.program.bounds, None
+    if len(stated.rows) <= FEW_ROWS and not stated.linear and bounds.lower != bounds.upper:
+        start = stated.with_slacks(starting_weights(stated.hessian, stated.bounds))
+    found = active_set.solve(stated.program, start)
     assert isinstance(found, Minimum | Infeasible), "a risk is never below zero"
     return found if isinstance(found, Infeasible) else settled(stated.program, found, size)
 
 
 def optimum(stated: Statement, region: Region) -> Optimum:
     """Raises `InputError` if no weights are in the region, and says what is at odds."""
-    found = solved(stated, region)
+    found = solved(stated)
     if isinstance(found, Infeasible):
         raise InputError(_out_of_reach(stated, region) or _contradiction(stated, found))
     return found

@@ -71,14 +71,6 @@ class Region:
             rows.append(Row.of("the target mean", self.target.means, *[self.target.mean] * 2))
         return [*rows, *self.constraints]
 
-    def without(self, member: int) -> "Region":
-        """With its weight at zero, whatever its bounds were."""
-        lower, upper = (
-            [*side[:member], fmpq(0), *side[member + 1 :]]
-            for side in (self.bounds.lower, self.bounds.upper)
-        )
-        return replace(self, bounds=Bounds(tuple(lower), tuple(upper)))
-
     def at_least(self, means: Vector, mean: fmpq) -> "Region":
         floor = Row.of(f"{constraints.MEAN} >= {brief(mean)}", means, mean, None)
         return replace(self, constraints=(*self.constraints, floor))

@@ -188,7 +188,7 @@ class Solution(Summarised):
     def contributions(self) -> Contributions:
         """The errors' correlations, and the rise in risk when each member is left out."""
         return Contributions(
-            self.moments, self.region, self.exact_weights, self.exact_risk, self.notes
+            self.moments, self.stated, self.exact_weights, self.exact_risk, self.notes
         )
 
     def predict(self, P: Any) -> "sympy.ImmutableMatrix":

@@ -11,6 +11,11 @@ from exactweights.exact.matrix import Vector
 Limits = tuple[fmpq | None, ...]
 
 
+def _is_at(value: fmpq, limit: fmpq | None) -> bool:
+    """FLINT is slow to find that a number is not None."""
+    return limit is not None and value == limit
+
+
 @dataclass(frozen=True)
 class Bounds:
     """One pair of bounds for each member; None is no bound."""
@@ -66,7 +71,8 @@ class Bounds:
         return None
 
     def is_fixed(self, i: int) -> bool:
-        return self.lower[i] is not None and self.lower[i] == self.upper[i]
+        low = self.lower[i]
+        return low is not None and _is_at(low, self.upper[i])
 
     def loose(self, multipliers: Sequence[object]) -> list[int]:
         """The members that neither a multiplier nor equal bounds pin down."""
@@ -80,11 +86,12 @@ class Bounds:
 
     def inward(self, i: int, value: fmpq) -> int:
         """1 at the lower bound, -1 at the upper, and 0 between them."""
-        return 1 if value == self.lower[i] else -1 if value == self.upper[i] else 0
+        return 1 if _is_at(value, self.lower[i]) else -1 if _is_at(value, self.upper[i]) else 0
 
     def between(self, point: Vector) -> list[int]:
         """The members that are at no bound."""
-        return [i for i, x in enumerate(point) if not self.inward(i, x)]
+        sides = enumerate(zip(point, self.lower, self.upper, strict=True))
+        return [i for i, (x, low, high) in sides if not _is_at(x, low) and not _is_at(x, high)]
 
     def outside(self, point: Vector, members: Sequence[int]) -> list[int]:
         return [i for i in members if self.clip(i, point[i]) != point[i]]
@@ -92,7 +99,7 @@ class Bounds:
     def pulled(self, point: Vector, multipliers: Sequence[Any]) -> list[int]:
         """The members whose multiplier does not push inward from a bound."""
         sides = enumerate(zip(multipliers, point, self.lower, self.upper, strict=True))
-        return [i for i, (z, x, low, high) in sides if z and x != (low if z > 0 else high)]
+        return [i for i, (z, x, low, high) in sides if z and not _is_at(x, low if z > 0 else high)]
 
     def ahead(self, i: int, change: fmpq) -> fmpq | None:
         """The bound that member i meets as it moves by a nonzero `change`."""

@@ -30,6 +30,11 @@ class Row(NamedTuple):
     def is_equality(self) -> bool:
         return self.lower is not None and self.lower == self.upper
 
+    def admits(self, value: fmpq) -> bool:
+        return (self.lower is None or self.lower <= value) and (
+            self.upper is None or value <= self.upper
+        )
+
     def at(self, point: Vector) -> fmpq:
         return sum((x * point[j] for j, x in self.terms.items()), ZERO)
 
@@ -65,7 +70,7 @@ class Statement:
         cleared = (over_one_denominator(list(row.terms.values())) for row in self.rows)
         return [(list(map(int, top.entries())), fmpq(bottom)) for top, bottom in cleared]
 
-    @property
+    @cached_property
     def units(self) -> Vector:
         """By which each row is multiplied in the solver's form."""
         return [unit for _, unit in self._whole]
@@ -100,6 +105,24 @@ class Statement:
         """Each is as near to its row's value as its limits allow."""
         clip = self.program.bounds.clip
         return [*point, *(clip(j, self.rows[k].at(point)) for k, j in self.slacks.items())]
+
+    def without(self, variable: int) -> "Statement":
+        """As if it were zero, whatever its bounds are."""
+        kept = [j for j in range(len(self)) if j != variable]
+        rows = [
+            row._replace(
+                terms={j - (j > variable): x for j, x in row.terms.items() if j != variable}
+            )
+            for row in self.rows
+        ]
+        return replace(
+            self,
+            names=[self.names[j] for j in kept],
+            hessian=self.hessian.principal(kept),
+            rows=rows,
+            bounds=self.bounds.take(kept),
+            linear=self.linear and [self.linear[j] for j in kept],
+        )
 
     def uncrossed(self) -> "Statement":
         """An upper bound below its lower one becomes a row, so that each has a multiplier."""

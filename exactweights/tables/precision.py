@@ -45,7 +45,8 @@ def of_matrix(cells: NDArray[Any]) -> list[float]:
     >>> of_matrix(np.array([[0.2602, 0.1517], [0.1517, 1.1241]])), of_matrix(np.eye(2) * 0.99)
     ([5e-05, 5e-05], [])
     """
-    sample = [*cells.diagonal()[:SAMPLE], *cells[:8, :8][np.triu_indices(min(len(cells), 8), 1)]]
+    above = (x for i, row in enumerate(cells[:8, :8]) for x in row[i + 1 :])
+    sample = [*cells.diagonal()[:SAMPLE], *above]
     values = [x for x in set(_decimals(sample)) if x * 2**16 % 1]
     if len(values) < 3:
         return []
