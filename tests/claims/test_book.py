@@ -146,6 +146,34 @@ def test_every_skipped_document_is_named(run):
     assert "Skipped gone: m.tex includes it, but it is not found." in run("check .").stdout
 
 
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("_toc.yml", "root: .a/one\nparts: [{caption: x.md, chapters: [{file: gone.md}]}]"),
+        (
+            "_toc.yml",
+            "chapters: [{glob: .a/*}, {file: gone.md}, {url: 'https://example.org/x.md'}]",
+        ),
+        (
+            "myst.yml",
+            "project: {toc: [{title: x.md, children: [{file: .a/one.md}, {file: gone.md}]}]}",
+        ),
+        (
+            "_quarto.yml",
+            "book: {chapters: [{part: I, chapters: [.a/one.md]}], appendices: [gone.md]}",
+        ),
+        ("_bookdown.yml", "book_filename: x.md\nrmd_files: {html: [.a/one.md], latex: [gone.md]}"),
+    ],
+)
+def test_a_listed_chapter_is_read_or_named(run, name, table):
+    files = {name: table, "index.md": "$1+1=2$", ".a/one.md": SLIP, ".a/plot.png": b"\x89\xff"}
+    result = run("check . --format json", files)
+    assert places(result) == [(".a/one.md", 1)]
+    assert json.loads(result.stdout)["skipped"] == [
+        {"path": "gone.md", "reason": f"{name} lists it, but it is not found"}
+    ]
+
+
 @pytest.mark.parametrize("path", ["a.typ", "m.tex", "."])
 def test_a_run_that_read_nothing_does_not_pass(run, path):
     result = run(f"check {path}", {"a.typ": "$2+2=5$", "m.tex": r"\input{gone}"})

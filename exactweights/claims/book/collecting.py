@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from exactweights.claims.book import project
+from exactweights.claims.book import contents, project
 from exactweights.claims.book.library import Library
 from exactweights.claims.book.settings import Settings
 from exactweights.claims.book.shelf import OTHER_FORMATS, PACKAGES, Shelf
@@ -29,20 +29,22 @@ class Collection:
 
 def collect(paths: Sequence[Path], settings: Settings) -> Collection:
     spelling = {project.absolute(file): file for path in paths for file in _files(path)}
+    tables = {x: str(spelling.pop(x)) for x in list(spelling) if x.name in contents.NAMES}
     named = [x for x in map(project.absolute, paths) if x in spelling]
 
     def name(path: Path) -> str:
         return str(spelling.get(path) or project.shown(path))
 
-    given = [x for x in spelling if not settings.excludes(x)]
-    if not given and not named:
+    listed, skipped = contents.chapters(tables, settings)
+    given = [x for x in dict.fromkeys([*spelling, *listed]) if not settings.excludes(x)]
+    if not given and not named and not skipped:
         raise InputError("the settings exclude every file; narrow exclude, or name other paths")
     lists = [spelling[x] for x in given if x.suffix.lower() == ".toml"]
     texts = [x for x in given if x.suffix.lower() != ".toml"]
     library = Library(texts, shelf := Shelf())
     read = [x for x in library.with_parts(texts) if not settings.excludes(x)]
     figures = _figures(read, shelf).difference(named)
-    documents, skipped = [], []
+    documents = []
     for path in (x for x in read if x not in figures):
         document = shelf.document(path)
         if path in shelf.faults:
@@ -55,7 +57,7 @@ def collect(paths: Sequence[Path], settings: Settings) -> Collection:
             if not settings.excludes(settings.folder / target)
         )
     excluded = [Skipped(name(x), "the settings exclude it") for x in named if settings.excludes(x)]
-    return Collection(documents, lists, skipped, excluded, [*shelf.paths, *lists])
+    return Collection(documents, lists, skipped, excluded, [*shelf.paths, *lists, *tables])
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -67,12 +69,14 @@ def _files(path: Path) -> Iterator[Path]:
         return
     folder = path if path.is_dir() else path.parent
     top = project.absolute(folder)
-    found = [x for x in project.files_in(top) if x.name.lower().endswith(_SOUGHT) or x.is_dir()]
+    held = list(project.files_in(top))
+    found = [x for x in held if x.name.lower().endswith(_SOUGHT) or x.is_dir()]
     if not found:
         raise InputError(
             f"{path} holds nothing to check; that is, no file ending in {', '.join(LANGUAGES)}"
         )
     yield from (folder / x.relative_to(top) for x in sorted(found))
+    yield from (folder / x.relative_to(top) for x in held if x.name in contents.NAMES)
 
 
 def _figures(paths: list[Path], shelf: Shelf) -> set[Path]:

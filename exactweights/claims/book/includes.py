@@ -12,7 +12,15 @@ from exactweights.claims.documents.surface import Include
 from exactweights.errors import InputError
 
 MAX_DEPTH = 100
-_OMITTED = (".tex", "", ".Rnw", ".rst", ".md", ".ipynb")  # suffixes that need not be spelled
+_OMITTED = (
+    ".tex",
+    "",
+    ".Rnw",
+    ".rst",
+    ".md",
+    ".ipynb",
+    ".Rmd",
+)  # suffixes that need not be spelled
 
 
 def resolved(include: Include, chain: Sequence[Path], top: Path | None) -> list[Path]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from exactweights.claims.documents.configuration import nodes
 from exactweights.notation.macros import Macro, definitions
 
 _TABLE = re.compile(r"""\b[mM]acros["']?\]?\s*[:=]\s*\{""")
@@ -38,28 +38,15 @@ def in_yaml(text: str) -> Iterator[tuple[str, Macro]]:
     """From tables named `macros` or `math`, and from the LaTeX or HTML for a page's header."""
     if "\\" not in text and not re.search("(?i)macros|math", text):
         return
-    import yaml
-
-    try:
-        waiting: list[tuple[str, Any]] = [("", yaml.load(text, yaml.BaseLoader))]  # only strings
-    except (yaml.YAMLError, RecursionError):
-        return  # its macros stay unknown, so a claim that has one is unchecked
-    seen = set()  # an alias may repeat a table without end
-    while waiting:
-        key, value = waiting.pop()
-        if id(value) in seen:
-            continue
-        seen.add(id(value))
+    for keys, value in nodes(text):
         if isinstance(value, str):
             yield from ((x.name, x.macro) for x in definitions(value))
             yield from in_script(value)
-        elif isinstance(value, dict) and key.lower() in ("macros", "math"):
+        elif isinstance(value, dict) and keys and keys[-1].lower() in ("macros", "math"):
             for name, entry in value.items():
                 body = entry.get("macro") if isinstance(entry, dict) else entry
                 body = body[0] if isinstance(body, list) and body else body
                 yield from [_macro(name, body)] if isinstance(body, str) else ()
-        else:
-            waiting += value.items() if isinstance(value, dict) else [("", x) for x in value or ()]
 
 
 def _macro(name: str, body: str) -> tuple[str, Macro]:
