@@ -94,6 +94,8 @@ def integral(body: Callable[[Real], Any], low: Real, high: Real) -> arb:
     inner = [x for x in (mp.mpf(-3), mp.zero, mp.one / 3, mp.mpf(2)) if min(a, b) < x < max(a, b)]
     middle = a + 1 if b == mp.inf else b - 1 if a == -mp.inf else (a + 2 * b) / 3
     split = [a, *(sorted(inner, reverse=b < a) or [middle]), b]
+    if mp.isinf(a) and mp.isinf(b):  # two tails that diverge may cancel
+        _agreed(mp.quad(f, split[-3::2], maxdegree=6), mp.quad(f, split[-3:], maxdegree=5))
     if abs(b - a) > SHORT:
         seen = mp.quad(lambda x: abs(f(x)), split, maxdegree=3)
         require_defined(seen > RADIUS, "an integrand is tiny wherever it was looked at")

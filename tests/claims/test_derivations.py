@@ -173,6 +173,8 @@ def test_a_sum_over_the_wrong_index():
         r"So $g = -(P + P^T)y - z = -2Py - z$, since $P$ is symmetric.",
         r"So $s = \langle v, K(M - xx^T)x \rangle = \langle vx^T, K(M - xx^T) \rangle$.",
         r"So $S = \frac1n \sum_i (x_i - m)(x_i - m)^T = \frac1n \sum_i x_ix_i^T - mm^T$.",
+        "Let $v = dx/dt$. We start from $v(0) = 1$.",
+        "Let $y = x^2 + 1$ and $x = 1$. Then $y(3) = 10$.",
     ],
 )
 def test_what_may_be_right_raises_no_alarm(text):
@@ -213,6 +215,10 @@ def test_what_may_be_right_raises_no_alarm(text):
         "So $x^2 + y^2 = 1$. Hence $y^2 = 1 - x^2$.",
         "So $u^2 + v^2 = 1$. Once more, then, $u^2 + v^2 = 1$.",
         r"So $X(X^TX)^{-1}X^T = I$.",
+        r"Let $v = \frac{dx}{dt}$. Then $2v = 0$.",
+        r"Let $x = t^2$ and $v = \frac{dx}{dt}$. At $t = 3$, we get $v + 1 = 1$.",
+        r"Let $v = \frac{dx}{dt}$. At $t = 0$, let $x = 5$. Then $v + 1 = 1$.",
+        "Let $y = x^2 + 1$. Then $y(0) = 0$.",
     ],
 )
 def test_what_is_false_or_unfounded_is_not_confirmed(text):

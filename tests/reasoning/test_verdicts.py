@@ -100,6 +100,7 @@ def test_common_mistakes(claim, givens):
         (r"\sum_{j=1}^n^2 j = 3", "", "not understood"),
         ("E[XY] = E[X]E[Y]", "X, Z: independent; Y, Z: independent", "more independent"),
         (r"\sum_{n=1}^\infty \frac1n = 2", "", "converge"),
+        (r"\int_{-\infty}^\infty \frac{x}{\pi(1+x^2)} dx = 0", "", "converge"),
         ("Y[X] = 1", "Y = 2X", "two ways"),
         (r"\pi \approx 3", "", "approximation"),
         ("A = A", "A: symetric", "symmetric"),

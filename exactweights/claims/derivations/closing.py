@@ -116,6 +116,9 @@ class _Closing:
                 body = instance(fact, part)
                 assert body
                 if isinstance(body, Derivative) and isinstance(body.variable, Name):
+                    # Another letter may vary with it, even if the text gives it a value.
+                    others = names(body.body) - {body.variable, *CONSTANTS}
+                    require(not others, "it holds a derivative")
                     body = differential(body.body, body.variable, literal(1)) or literal(0)
                 found = self._of(body, bound, open_ | {fact})
             except UnreadableError:

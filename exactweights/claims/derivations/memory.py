@@ -274,7 +274,9 @@ class _Letters:
 
     def __contains__(self, text: object) -> bool:
         letter, _, subscript = str(text).partition("_")
-        return bool(self.memory.facts.get(Name(letter + self.mark, subscript)))
+        facts = self.memory.facts.get(Name(letter + self.mark, subscript), ())
+        # After y = x^2 + 1, y(0) is a value of that formula, and no product.
+        return bool(facts) and (bool(self.mark) or all(x.is_value for x in facts))
 
 
 def instance(fact: Fact, part: Tree) -> Tree | None:
