@@ -133,9 +133,11 @@ def _may_apply_an_operator(part: Tree) -> bool:
 
 
 def _may_mean_something_else(view: View) -> bool:
-    """Y^0 is a label, a bar within a modulus is a conjugate, and nobody takes the mean of a number.
+    """Y^0 is a label, and nobody takes the mean of a number.
 
-    An integral without limits, inside a formula, stands for one that the author has in mind.
+    A bar is a conjugate within a modulus, or beside the same matrix's inverse. The determinant of a
+    multiple depends on the size. An integral without limits, inside a formula, stands for one that
+    the author has in mind.
     """
     letters = {x.letter for x in view.parts if isinstance(x, Name)}
     for part in view.parts:
@@ -146,7 +148,11 @@ def _may_mean_something_else(view: View) -> bool:
                 rf"\bar{{{x}}}" in map(str, names(inner)) for x in letters if x in "zw"
             ):
                 return True
-            case Call("E", (Number(),)):
+            case Power(Name() as name, Negate()) if (
+                is_capital(name) and rf"\bar{{{name.letter}}}" in letters
+            ):
+                return True
+            case Call("E", (Number(),)) | Call("det", (Negate() | Product((Number(), *_)),)):
                 return True
             case Call("exp", (inner,)) | Power(_, inner) if any(map(is_indefinite, walk(inner))):
                 return True
@@ -326,14 +332,21 @@ def decided_slip(link: Link, view: View, memory: Memory) -> Accusation | None:
                 replace(view, left=left, right=right), "=", memory
             )
             if decision.verdict in ("exact", "tested"):
+                if found.place.part == Transpose(found.new) and _is_often_symmetric(found.new):
+                    return None  # the change does no more than symmetry would
                 return Accusation(_outcome(found, view), [*view.facts, *conditions])
     return None
 
 
+def _is_often_symmetric(part: Tree) -> bool:
+    """By custom, A, B and X are general."""
+    return isinstance(part, Name) and is_capital(part) and part.letter not in "ABX"
+
+
 def _may_be_symmetric(view: View) -> list[Name]:
-    """The capitals that are never transposed. By custom, A, B and X are general."""
+    """The capitals that are never transposed."""
     transposed = {x.value for x in view.parts if isinstance(x, Transpose)}
-    general = {x for part in transposed for x in names(part) if x.letter in "ABX"}
+    general = {x for part in transposed for x in names(part) if not _is_often_symmetric(x)}
     capitals = {x for x in view.parts if isinstance(x, Name) and is_capital(x)}
     return sorted(capitals - transposed - general, key=str)
 
