@@ -28,7 +28,7 @@ def plot(result: Any) -> Picture:
             return pictures.of_frontier(whole, result)
         case Solution():
             return pictures.of_rules(result.compare())
-        case Tangency(moments, means, region):
+        case Tangency(moments=moments, means=means, region=region):
             return pictures.of_frontier(Frontier(moments, means, region), result)
         case Frontier():
             return pictures.of_frontier(result)

@@ -27,7 +27,7 @@ ABOUT = {False: "weights", True: "weights, and then an intercept"}
 def certify(
     moments: Moments, region: Region, stated: Statement, optimum: Optimum
 ) -> dict[str, Any]:
-    if not replace(region, target=None).is_box:
+    if _is_general(region):
         return certificate.certify(stated, optimum, ABOUT[region.intercept])
     announce("writing the certificate")
     unit, proof = fmpq(moments.matrix.denominator), moments.proof or prove(moments.matrix)
@@ -45,6 +45,11 @@ def certify(
         "semidefinite": evidence(proof, unit),
         "ties": None if proof.definite else _ties(optimum, unit),
     }
+
+
+def _is_general(region: Region) -> bool:
+    """Whether it has more than bounds and a target."""
+    return not replace(region, target=None).is_box
 
 
 def _statement(moments: Moments, region: Region) -> dict[str, Any]:
@@ -73,7 +78,7 @@ def _ties(optimum: Optimum, unit: fmpq) -> dict[str, Any]:
 
 def require_about(found: dict[str, Any], moments: Moments, region: Region) -> None:
     """Raise `InvalidCertificateError` unless a valid certificate is about this very problem."""
-    if not replace(region, target=None).is_box:
+    if _is_general(region):
         certificate.require_about(found, statement(moments, region), ABOUT[region.intercept])
         return
     ours = _statement(moments, region)

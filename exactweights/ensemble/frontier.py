@@ -9,6 +9,7 @@ from flint import fmpq
 
 from exactweights.ensemble.critical_line import Stretch, stretches
 from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.portfolio import Portfolio
 from exactweights.ensemble.region import Region, Target
 from exactweights.ensemble.solution import Solution, solve
 from exactweights.ensemble.tangency import Tangency, tangency
@@ -26,29 +27,13 @@ MOST_COLUMNS = 4  # members whose weights are printed at each corner
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corner:
+class Corner(Portfolio):
     """A point of the frontier. Up to the next, the risk at the mean t is
 
     risk + slope * (t - mean) + curvature * (t - mean)**2.
     """
 
-    # These hold FLINT's numbers, for the layers above. They are not a stable interface.
-    exact_mean: fmpq
-    exact_risk: fmpq
-    exact_weights: Vector
     onward: tuple[fmpq, fmpq] | None  # the slope and the curvature; None at the top
-
-    @property
-    def mean(self) -> "sympy.Rational":
-        return sympy_number(self.exact_mean)
-
-    @property
-    def risk(self) -> "sympy.Rational":
-        return sympy_number(self.exact_risk)
-
-    @property
-    def weights(self) -> "sympy.ImmutableMatrix":
-        return sympy_column(self.exact_weights)
 
     @property
     def slope(self) -> "sympy.Rational | None":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from exactweights.ensemble.moments import Moments, from_sums
-from exactweights.ensemble.reduction import objective
+from exactweights.ensemble.reduction import Objective, objective
 from exactweights.ensemble.region import Region
 from exactweights.ensemble.rules import Comparison, Rule, compare, own_rule
 from exactweights.ensemble.sums import Sums
@@ -81,13 +81,18 @@ def held_out(train: Moments, test: Moments, region: Region) -> HeldOut:
         raise InputError("with a free sum, the fit and the test both need predictions and outcomes")
     order = locate(theirs, names, "the members of the fit")
     fitted, rules = compare(train, region), {}
+
+    def objectives(own: Region) -> list[Objective]:
+        return [objective(moments, own, ridge=False) for moments in (train, test)]
+
+    usual = objectives(Region(region.bounds))
     for name, rule in fitted.items():
-        own = region if name == own_rule(region) else Region(region.bounds)
+        on_train, on_test = objectives(region) if name == own_rule(region) else usual
         weights = rule.exact_weights
         rest = [] if rule.exact_intercept is None else [rule.exact_intercept]
         risks = (
-            objective(train, own, ridge=False).risk([*weights, *rest]),
-            objective(test, own, ridge=False).risk([*(weights[i] for i in order), *rest]),
+            on_train.risk([*weights, *rest]),
+            on_test.risk([*(weights[i] for i in order), *rest]),
         )
         rules[name] = TestedRule(**vars(rule), exact_risks=risks)
     notes = [*fitted.notes, *(f"Test: {note}" for note in test.notes if note not in train.notes)]

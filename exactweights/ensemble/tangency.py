@@ -6,16 +6,16 @@ so the best y minimises y'My, under the region's limits with their numbers multi
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import fmpq, fmpz
 
 from exactweights.ensemble.moments import Moments
+from exactweights.ensemble.portfolio import Portfolio
 from exactweights.ensemble.region import Region
 from exactweights.errors import InputError
-from exactweights.exact.display import brief, decimal, sympy_column, sympy_number
+from exactweights.exact.display import brief, decimal, sympy_number
 from exactweights.exact.matrix import ONE, ZERO, Matrix, Vector, dot, times
 from exactweights.qp import active_set, certificate
 from exactweights.qp.bounds import Bounds
@@ -31,7 +31,7 @@ ABOUT = "weights that are scaled to an excess mean of one, and their sum"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tangency(Summarised):
+class Tangency(Portfolio, Summarised):
     """Where the capital market line, from the riskless rate, touches the frontier."""
 
     # These hold FLINT's numbers, for the layers above. They are not a stable interface.
@@ -47,34 +47,9 @@ class Tangency(Summarised):
     def names(self) -> tuple[str, ...]:
         return self.moments.members.names
 
-    @cached_property
-    def exact_weights(self) -> Vector:
-        *y, k = self._scaled.point[: len(self._stated)]
-        return [x / k for x in y]
-
-    @cached_property
-    def exact_mean(self) -> fmpq:
-        return dot(self.means, self.exact_weights)
-
-    @cached_property
-    def exact_risk(self) -> fmpq:
-        return self.moments.matrix.quadratic(self.exact_weights)
-
     @property
     def exact_sharpe_squared(self) -> fmpq:
         return (self.exact_mean - self.exact_riskless) ** 2 / self.exact_risk
-
-    @property
-    def weights(self) -> "sympy.ImmutableMatrix":
-        return sympy_column(self.exact_weights)
-
-    @property
-    def mean(self) -> "sympy.Rational":
-        return sympy_number(self.exact_mean)
-
-    @property
-    def risk(self) -> "sympy.Rational":
-        return sympy_number(self.exact_risk)
 
     @property
     def sharpe_squared(self) -> "sympy.Rational":
@@ -189,7 +164,10 @@ def tangency(
             f"at the riskless rate {rate}, the Sharpe ratio keeps rising as the weights grow. "
             "Lower the rate below the mean of the least risk, or bound the weights"
         )
-    return Tangency(moments, means, region, riskless, stated, scaled, notes)
+    *y, k = scaled.point[: len(stated)]
+    weights = [x / k for x in y]
+    mean, risk = dot(means, weights), moments.matrix.quadratic(weights)
+    return Tangency(mean, risk, weights, moments, means, region, riskless, stated, scaled, notes)
 
 
 def _none(why: str) -> InputError:

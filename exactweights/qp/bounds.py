@@ -82,7 +82,8 @@ class Bounds:
         """The bound that the value is at, if any."""
         if self.is_fixed(i):
             return "fixed"
-        return "lower" if value == self.lower[i] else "upper" if value == self.upper[i] else None
+        inward = self.inward(i, value)
+        return "lower" if inward > 0 else "upper" if inward < 0 else None
 
     def inward(self, i: int, value: fmpq) -> int:
         """1 at the lower bound, -1 at the upper, and 0 between them."""

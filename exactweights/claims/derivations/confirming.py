@@ -79,10 +79,10 @@ def _decided(view: View, sign: str, memory: Memory, extra: list[Relation]) -> De
     about = {x for x in parts if isinstance(x, Name)}
     require(len(about) <= MAX_NAMES, "it has too many names")
     require(not any(map(_needs_an_estimate, parts)), "it holds an integral or a series")
+    # x = 5 may hold at one time only, which says nothing of dx/dt.
+    is_frozen = any(x.is_value and isinstance(x.head, Name) for x in view.rewrites)
     for part in (x for x in parts if isinstance(x, Derivative)):
         _require_independent(part, memory)
-        # x = 5 may hold at one time only, which says nothing of dx/dt.
-        is_frozen = any(x.is_value and isinstance(x.head, Name) for x in view.rewrites)
         require(bool(names(part.body)) or not is_frozen, "a value may hold only at one point")
     conditions = [x for x in memory.conditions if memory.is_assumed(x)]
     conditions = [x for x in conditions if names(x.relation.difference) <= about]
